@@ -1,0 +1,3 @@
+from scenewright.cli import main
+
+main(prog_name="scenewright")

@@ -1,0 +1,39 @@
+"""Options that the commands which do work share."""
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def work_options(command: Command) -> Command:
+    for option in (
+        click.option("-v", "--verbose", is_flag=True, help="Log more, with tracebacks."),
+        click.option("-q", "--quiet", is_flag=True, help="Log only warnings and failures."),
+        click.option(
+            "--overwrite",
+            is_flag=True,
+            help="Replace files that scenewright did not write, or that were edited since.",
+        ),
+        click.option(
+            "--set",
+            "assignments",
+            multiple=True,
+            metavar="KEY=VALUE",
+            help="Set any manifest key, such as backbone.language=de. Repeatable.",
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def show_logs(*, quiet: bool, verbose: bool) -> None:
+    """Log to standard error until the command ends."""
+    from scenewright.console import ConsoleHandler
+    from scenewright.logs import logging_to
+
+    level = logging.DEBUG if verbose else logging.WARNING if quiet else logging.INFO
+    click.get_current_context().with_resource(logging_to(ConsoleHandler(level)))

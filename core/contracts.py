@@ -1,0 +1,130 @@
+"""What a plugin is: a base class for each kind, and a protocol for each further ability."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar, runtime_checkable
+
+from scenewright import extras, registry
+from scenewright.options import PluginOptions, validated
+from scenewright.schema import Clip, Failure, Reply
+
+if TYPE_CHECKING:
+    from scenewright.media import Sound
+
+Input = TypeVar("Input")
+
+
+class Plugin:
+    """A class with nested `Options`. Importing and creating one is cheap: no model, no network."""
+
+    kind: ClassVar[str]
+    api_version: ClassVar[int] = 1
+    extra: ClassVar[str | None] = None
+    """The extra of the plugin's own package that installs what it needs."""
+
+    Options: ClassVar[Any] = PluginOptions
+    options: Any
+
+    def __init__(self, options: PluginOptions | None = None, /, **settings: Any) -> None:
+        self.options = options or validated(self.Options, settings, self.name)
+
+    @property
+    def name(self) -> str:
+        entry = registry.entry_of(self.kind, type(self))
+        if entry is None:
+            return type(self).__name__
+        shared = len(registry.named(self.kind, entry.name)) > 1
+        return registry.full_name(entry) if shared else entry.name
+
+    @classmethod
+    def needs(cls) -> list[extras.Need]:
+        entry = registry.entry_of(cls.kind, cls)
+        return extras.needs_of(entry.dist, cls.extra) if cls.extra and entry and entry.dist else []
+
+    def settings(self) -> dict[str, Any]:
+        """This plugin as a manifest would name it, with every default filled in."""
+        return {"use": self.name, **self.options.model_dump(mode="json")}
+
+    def parts(self) -> list["Plugin"]:
+        """The plugins that this one's options hold."""
+        return [value for _, value in self.options if isinstance(value, Plugin)]
+
+    def problems(self) -> list[str]:
+        """What would stop this plugin from working, each with its remedy. Asked before any work."""
+        found = [problem for part in self.parts() for problem in part.problems()]
+        if command := extras.install_command(self.needs()):
+            found.insert(0, f"The `{self.extra}` extra is not installed. Run: {command}")
+        return list(dict.fromkeys(found))
+
+
+class Backbone(Plugin, ABC, Generic[Input]):
+    """Writes scenes for clips. The core supplies windows, batching, caching and resume."""
+
+    kind = "backbone"
+    hears: ClassVar[bool] = False
+    """Whether it takes in sound. One that does not never writes dialogue or acoustics."""
+    batch_size: int = 1
+
+    @property
+    def model_name(self) -> str | None:
+        return getattr(self.options, "model", None)
+
+    @abstractmethod
+    def prepare(self, clip: Clip) -> Input:
+        """Decode one clip. CPU only, and picklable, so that it can run ahead of the model."""
+
+    def load(self) -> None:
+        """Load weights, before the first `write`. It may be called again; an error ends the run."""
+
+    @abstractmethod
+    def write(self, inputs: Sequence[Input]) -> list[Reply | Failure]:
+        """One result for each input. Raise ScenewrightError only to stop the whole run."""
+
+
+@runtime_checkable
+class AnswersPrompts(Protocol):
+    """A backbone that also takes free prompts."""
+
+    def answer(
+        self,
+        inputs: Sequence[Any],
+        prompts: Sequence[str],
+        schema: Mapping[str, Any] | None = None,
+        *,
+        max_tokens: int | None = None,
+    ) -> list[Reply | Failure]:
+        """Answer `prompts[i]` about `inputs[i]`, as JSON if a JSON Schema is given."""
+
+
+@runtime_checkable
+class DetectsSpeech(Protocol):
+    """A backbone that can tell the core where not to end a window. CPU only."""
+
+    def find_speech(self, sound: "Sound") -> list[tuple[float, float]]: ...
+
+
+class DataSource(Plugin, ABC):
+    """Yields clips, lazily, each with an id of its own."""
+
+    kind = "datasource"
+
+    @abstractmethod
+    def clips(self) -> Iterator[Clip]: ...
+
+    def count(self) -> int | None:
+        """How many clips there are, if that is cheap to know: it gives the time remaining."""
+        return None
+
+
+class Step(Plugin, ABC):
+    """One step of a manifest."""
+
+    kind = "step"
+
+    @abstractmethod
+    def run(self, inputs: Mapping[str, Path], folder: Path) -> dict[str, Any]:
+        """Write results into `folder` and return figures; `inputs` has earlier steps' folders.
+
+        A figure `failed` above 0 makes the run's exit status 1.
+        """

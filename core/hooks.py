@@ -1,0 +1,90 @@
+"""pluggy hooks: the events of a run, and extra commands."""
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pluggy
+
+from scenewright import registry
+from scenewright.errors import describe
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
+    import click
+
+    from scenewright.schema import Clip, Script
+
+hookimpl = pluggy.HookimplMarker("scenewright")
+_hookspec = pluggy.HookspecMarker("scenewright")
+
+
+class Hooks:
+    """An implementation takes only the arguments that it needs."""
+
+    @_hookspec
+    def commands(self) -> "list[click.Command] | None":
+        """Return commands to add to `scenewright`."""
+
+    @_hookspec
+    def run_started(self, folder: Path, manifest: dict[str, Any]) -> None:
+        """A manifest passed validation. `manifest` is its resolved form."""
+
+    @_hookspec
+    def step_started(self, name: str, folder: Path) -> None:
+        """A step is about to run."""
+
+    @_hookspec
+    def step_finished(self, name: str, folder: Path, figures: dict[str, Any]) -> None:
+        """A step ended."""
+
+    @_hookspec
+    def run_finished(self, folder: Path, summary: dict[str, Any]) -> None:
+        """A run ended, well or not: see `summary["status"]`."""
+
+    @_hookspec
+    def clip_captioned(self, script: "Script") -> None:
+        """A script is complete, in a run or outside one."""
+
+    @_hookspec
+    def clip_failed(self, clip: "Clip", cause: str) -> None:
+        """A clip has no script."""
+
+
+def call(hook: str, **arguments: Any) -> list[Any]:
+    """Call one hook in every plugin. One that raises is reported, and stops nothing."""
+    results = []
+    for name, manager in _managers().items():
+        try:
+            results += getattr(manager.hook, hook)(**arguments)
+        except Exception as error:
+            _warn("A hook failed", plugin=name, hook=hook, cause=describe(error))
+    return results
+
+
+def register(entry: "EntryPoint") -> pluggy.PluginManager:
+    """A manager for one plugin, so that its faults stay its own. Checks names and signatures."""
+    manager = pluggy.PluginManager("scenewright")
+    manager.add_hookspecs(Hooks)
+    plugin = registry.load(entry)
+    manager.register(plugin() if isinstance(plugin, type) else plugin, entry.name)
+    manager.check_pending()
+    return manager
+
+
+@cache
+def _managers() -> dict[str, pluggy.PluginManager]:
+    managers = {}
+    for entry in registry.installed("hook"):
+        try:
+            managers[registry.full_name(entry)] = register(entry)
+        except Exception as error:
+            _warn("A plugin was left out", plugin=registry.full_name(entry), cause=describe(error))
+    return managers
+
+
+def _warn(event: str, **fields: str) -> None:
+    from scenewright.logs import log  # Not at the top: `--help` asks the hooks for commands.
+
+    log.warning(event, **fields)

@@ -1,0 +1,25 @@
+"""Video as a player shows it: upright RGB frames and 16 kHz sound, on one clock, from one pass."""
+
+from scenewright.media.looks import look, look_distance
+from scenewright.media.picture import Frame, Image
+from scenewright.media.playback import Footage, Playback, read, read_sound
+from scenewright.media.probing import AudioTrack, VideoInfo, probe, resolve
+from scenewright.media.sound import SAMPLE_RATE, Sound, levels_db
+
+__all__ = [
+    "SAMPLE_RATE",
+    "AudioTrack",
+    "Footage",
+    "Frame",
+    "Image",
+    "Playback",
+    "Sound",
+    "VideoInfo",
+    "levels_db",
+    "look",
+    "look_distance",
+    "probe",
+    "read",
+    "read_sound",
+    "resolve",
+]

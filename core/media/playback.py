@@ -1,0 +1,161 @@
+"""One pass over a clip, for its frames and its sound together."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, cast
+
+import av
+from av.container import InputContainer
+
+from scenewright.errors import MediaError
+from scenewright.media.container import decode, frame_time, open_container, packet_time, packets
+from scenewright.media.picture import Display, Frame, Image
+from scenewright.media.probing import probe, resolve
+from scenewright.media.sound import Recorder, Sound
+from scenewright.schema import Clip
+
+# Sound is stored a little ahead of its picture, and its decoder needs a run-up.
+_RUN_UP_S = 1.0
+# A stream with no packet this long after the clip's end has ended or paused.
+_INTERLEAVE_S = 10.0
+# Clip times are whole milliseconds; frame times are not.
+_ROUNDING_S = 0.001
+
+
+class _SeekOvershotError(Exception):
+    """Decoding began after the clip's start."""
+
+
+class Playback:
+    """Iterate for each frame that a player shows during the clip; `sound` is complete afterwards.
+
+    The frames cover the clip without a gap. Memory holds the clip's sound and a few frames.
+    """
+
+    def __init__(self, clip: Clip, *, picture: bool = True, sound: bool = True) -> None:
+        self._clip = resolve(clip)
+        self._info = probe(clip.video)
+        self._picture = picture
+        self._track = self._info.audio_track(clip.audio_track) if sound else None
+        self._zero = self._info.origin + clip.start
+        self.duration = self._clip.duration
+        self.sound: Sound | None = None
+        """None if the video has no sound, or none was asked for."""
+
+    def __iter__(self) -> Iterator[Frame]:
+        # Seeking is approximate in files without an index, and a frame can stay up for minutes.
+        run_up = _RUN_UP_S
+        while True:
+            with suppress(_SeekOvershotError), open_container(self._clip.video) as container:
+                sought = run_up < self._clip.start and self._seek(container, self._zero - run_up)
+                yield from self._play(container, sought)
+                return
+            run_up *= 8
+
+    def _seek(self, container: InputContainer, time: float) -> bool:
+        video = container.streams[self._info.stream]
+        try:
+            container.seek(int(time / (video.time_base or 1)), stream=video)
+        except av.FFmpegError as error:
+            raise _SeekOvershotError from error
+        return True
+
+    def _play(self, container: InputContainer, sought: bool) -> Iterator[Frame]:
+        video = cast(av.VideoStream, container.streams[self._info.stream])
+        video.thread_type = "AUTO"
+        display = shown = None
+        since = 0.0
+        for time, frame in self._decode(container, video):
+            if display is None and sought and time > _ROUNDING_S:
+                raise _SeekOvershotError
+            display = display or Display(video, frame)
+            if time >= self.duration - _ROUNDING_S and shown is not None:
+                continue
+            if shown is not None and time > since + _ROUNDING_S:
+                yield Frame(since, time, shown, display)
+                since = time
+            shown = frame
+        if shown is not None and display is not None:
+            yield Frame(since, self.duration, shown, display)
+        elif self._picture and sought:
+            raise _SeekOvershotError
+        elif self._picture:
+            raise MediaError(f"{self._clip.video} has no frame that can be decoded.")
+
+    def _decode(
+        self, container: InputContainer, video: av.VideoStream
+    ) -> Iterator[tuple[float, av.VideoFrame]]:
+        """Yield timed video frames, and record the sound on the way."""
+        recorder = Recorder(self.duration if self._track else 0)
+        playing: list[Any] = [video] if self._picture else []
+        if self._track:
+            playing.append(container.streams[self._track.stream])
+            if playing[-1].codec_context is None:
+                raise MediaError(
+                    f"{self._clip.video}: audio track {self._track} cannot be decoded."
+                )
+
+        def take(stream: Any, packet: Any) -> Iterator[tuple[float, av.VideoFrame]]:
+            for frame in decode(stream, packet):
+                stamp = frame_time(frame, stream)
+                time = None if stamp is None else stamp - self._zero
+                if stream is not video:
+                    recorder.add(frame, time)
+                elif time is not None:
+                    yield time, frame
+                if time is not None and time >= self.duration and stream in playing:
+                    playing.remove(stream)
+
+        for packet in packets(container, list(playing)) if playing else ():
+            if packet.stream in playing:
+                yield from take(packet.stream, packet)
+            past_end = (packet_time(packet) or -math.inf) - self._zero - self.duration
+            if not playing or past_end > _INTERLEAVE_S:
+                break
+        for stream in list(playing):
+            yield from take(stream, None)
+        self.sound = recorder.finish() if self._track else None
+
+
+@dataclass(frozen=True)
+class Footage:
+    frames: list[Image]
+    times: list[float]
+    """When each frame is on screen, in seconds from the clip's start: evenly spaced."""
+    sound: Sound | None
+
+
+def read(
+    clip: Clip,
+    *,
+    fps: float,
+    max_frames: int | None = None,
+    max_pixels: int | None = None,
+    sound: bool = True,
+) -> Footage:
+    """Frames at about `fps` (at least one), each from the middle of its step, and the sound.
+
+    A clip that brings its own frames gives those, as they are.
+    """
+    duration = resolve(clip).duration
+    count = len(clip.frames) or max(1, min(round(duration * fps), max_frames or 1 << 62))
+    times = [(index + 0.5) * duration / count for index in range(count)]
+    if clip.frames:
+        return Footage(list(clip.frames), times, read_sound(clip) if sound else None)
+    playback = Playback(clip, sound=sound)
+    frames: list[Image] = []
+    for frame in playback:
+        image = None
+        while len(frames) < count and times[len(frames)] < frame.end:
+            image = frame.image(max_pixels) if image is None else image
+            frames.append(image)
+    return Footage(frames, times, playback.sound)
+
+
+def read_sound(clip: Clip) -> Sound | None:
+    """The clip's sound, without decoding its picture. None if the video has none."""
+    playback = Playback(clip, picture=False)
+    list(playback)
+    return playback.sound

@@ -1,0 +1,170 @@
+"""What a file really holds: its streams, its first frame and its true length."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition, Stream
+
+from scenewright.errors import MediaError
+from scenewright.media.container import decode, frame_time, open_container, packet_time, packets
+from scenewright.media.picture import Display
+from scenewright.schema import Clip
+from scenewright.timestamps import format_time
+
+MAX_FRAME_PIXELS = 16384 * 8640
+MAX_DURATION_S = 7 * 24 * 3600
+_TAIL_S = 10.0
+_HEADER_SLACK_S = 1.0
+
+
+@dataclass(frozen=True)
+class AudioTrack:
+    number: int
+    """Among the file's audio tracks, from 1."""
+    stream: int
+    language: str | None
+    default: bool
+
+    def __str__(self) -> str:
+        return f"{self.number} ({self.language})" if self.language else str(self.number)
+
+
+@dataclass(frozen=True)
+class VideoInfo:
+    path: Path
+    duration: float
+    """From the first frame shown until picture and sound have both ended."""
+    width: int
+    height: int
+    """As displayed: turned upright, with square pixels."""
+    audio_tracks: tuple[AudioTrack, ...]
+    broken_off: bool
+    """The file ends before it should: `duration` is what is left of it."""
+    stream: int
+    origin: float
+    """The first frame's time on the file's own clock."""
+
+    def audio_track(self, choice: int | str | None) -> AudioTrack | None:
+        """The track with this number or language tag; by default, a player's choice, if any."""
+        if choice is None:
+            return next((track for track in self.audio_tracks if track.default), None)
+        for track in self.audio_tracks:
+            if str(choice).lower() in (str(track.number), track.language):
+                return track
+        has = ", ".join(map(str, self.audio_tracks)) or "none"
+        raise MediaError(f"{self.path} has no audio track {choice!r}. Its tracks: {has}.")
+
+
+def probe(path: Path | str) -> VideoInfo:
+    """Inspect a video, reading little more than its first frame and its last seconds."""
+    path = Path(path)
+    try:
+        stat = path.stat()
+    except OSError:
+        return _probe(path, None)
+    return _probe(path, (stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns))
+
+
+def resolve(clip: Clip) -> Clip:
+    """The clip with a definite end, inside its video."""
+    info = probe(clip.video)
+    info.audio_track(clip.audio_track)
+    end = info.duration if clip.end is None else min(clip.end, info.duration)
+    if clip.start >= end:
+        raise MediaError(
+            f"{clip.video} has nothing between {format_time(clip.start)} and "
+            f"{'its end' if clip.end is None else format_time(clip.end)}: "
+            f"it is {format_time(info.duration)} long."
+        )
+    return replace(clip, end=end)
+
+
+@lru_cache(maxsize=64)
+def _probe(path: Path, _version: object) -> VideoInfo:
+    with open_container(path) as container:
+        video = _picture_stream(container, path)
+        first = next((f for p in packets(container, [video]) for f in decode(video, p)), None)
+        first = first or next(iter(decode(video, None)), None)
+        if first is None:
+            raise MediaError(f"{path} has no frame that can be decoded: it is damaged.")
+        origin = frame_time(first, video)
+        if origin is None:
+            raise MediaError(f"{path} is a bare stream without timestamps. Put it in an MP4 file.")
+        display = Display(video, first)
+        tracks = _audio_tracks(container)
+        stream = video.index
+    end, broken_off = _find_end(path, [stream, *(track.stream for track in tracks)])
+    duration = max(round(end - origin, 3), 0.001)
+    if duration > MAX_DURATION_S:
+        raise MediaError(f"{path} runs for {format_time(duration)}; the limit is 7 days.")
+    return VideoInfo(
+        path, duration, display.width, display.height, tracks, broken_off, stream, origin
+    )
+
+
+def _picture_stream(container: InputContainer, path: Path) -> av.VideoStream:
+    streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
+    if not streams:
+        holds = "audio only" if container.streams.audio else "neither picture nor sound"
+        cover = ", with cover art" if container.streams.video else ""
+        raise MediaError(f"{path} has no video stream: it holds {holds}{cover}.")
+    streams = [stream for stream in streams if stream.codec_context is not None]
+    if not streams:
+        raise MediaError(f"{path} is in a video codec that cannot be decoded.")
+    video = max(
+        streams, key=lambda s: (bool(s.disposition & Disposition.default), s.width * s.height)
+    )
+    if video.width * video.height > MAX_FRAME_PIXELS:
+        raise MediaError(f"{path} is {video.width}x{video.height}; the limit is 16384x8640.")
+    return video
+
+
+def _audio_tracks(container: InputContainer) -> tuple[AudioTrack, ...]:
+    best = container.streams.best("audio")
+    return tuple(
+        AudioTrack(
+            number,
+            stream.index,
+            None if stream.language in (None, "und") else str(stream.language).lower(),
+            default=best is not None and stream.index == best.index,
+        )
+        for number, stream in enumerate(container.streams.audio, 1)
+    )
+
+
+def _find_end(path: Path, played: Sequence[int]) -> tuple[float, bool]:
+    """When the played streams end, on the file's clock, and whether the file broke off there.
+
+    Headers lie or say nothing, so packets decide. The last seconds do where they bear the header
+    out; otherwise all are read, which needs no decoding.
+    """
+    for whole_file in (False, True):
+        with open_container(path) as container:
+            stated = (container.duration or 0) / av.time_base
+            # Containers differ on whether their duration counts from 0 or from their start time.
+            last_seconds = stated + (container.start_time or 0) / av.time_base - _TAIL_S
+            if not whole_file and stated > _TAIL_S:
+                with suppress(av.FFmpegError):
+                    container.seek(int(last_seconds * av.time_base))
+            ends, cut_short = _stream_ends(container, list(container.streams))
+        played_end = max(ends.get(index, float("-inf")) for index in played)
+        if played_end >= stated - _HEADER_SLACK_S:
+            break
+    return played_end, cut_short or max(ends.values(), default=0) < stated - _HEADER_SLACK_S
+
+
+def _stream_ends(container: InputContainer, streams: list[Stream]) -> tuple[dict[int, float], bool]:
+    """Each stream's end, and whether the last packet was incomplete."""
+    ends: dict[int, float] = {}
+    cut_short = False
+    for packet in packets(container, streams):
+        cut_short = packet.is_corrupt
+        if (start := packet_time(packet)) is not None and not packet.is_discard:
+            end = start + float((packet.duration or 0) * (packet.time_base or 0))
+            ends[packet.stream.index] = max(end, ends.get(packet.stream.index, end))
+    return ends, cut_short

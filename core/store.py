@@ -1,0 +1,96 @@
+"""Finished work, kept under keys that change whenever the result could."""
+
+import hashlib
+import json
+import os
+import sys
+import uuid
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_cache_path
+
+from scenewright import registry
+from scenewright.contracts import Plugin
+from scenewright.errors import ScenewrightError
+from scenewright.options import input_paths
+
+
+class Store:
+    """One JSON file a result, replaced atomically: safe to kill, and to share between processes."""
+
+    def __init__(self, section: str) -> None:
+        root = Path(os.environ.get("SCENEWRIGHT_CACHE") or user_cache_path("scenewright"))
+        self.folder = root / section
+        try:
+            # Results hold what is said in private videos.
+            root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.folder.mkdir(exist_ok=True)
+        except OSError as error:
+            raise ScenewrightError(
+                f"The cache {root} cannot be made: {error.strerror}. "
+                "Set SCENEWRIGHT_CACHE to a folder that you can write to."
+            ) from error
+
+    def get(self, key: str) -> Any | None:
+        try:
+            return json.loads(self._path(key).read_bytes())
+        except (FileNotFoundError, ValueError):  # A power cut can leave an empty file.
+            return None
+
+    def put(self, key: str, value: Any) -> None:
+        path = self._path(key)
+        path.parent.mkdir(exist_ok=True)
+        draft = path.with_suffix(f".{uuid.uuid4().hex}")
+        draft.write_text(json.dumps(value), encoding="ascii")
+        draft.replace(path)
+
+    def _path(self, key: str) -> Path:
+        return self.folder / key[:2] / f"{key[2:]}.json"
+
+
+def key_of(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def file_key(path: Path) -> str:
+    """Changes with the file, and costs the same at any size: its place, size, time and both ends."""
+    stat = path.stat()
+    with path.open("rb") as file:
+        digest = hashlib.sha256(file.read(1 << 16))
+        file.seek(max(0, stat.st_size - (1 << 16)))
+        digest.update(file.read())
+    return key_of(path.resolve(), stat.st_size, stat.st_mtime_ns, digest.hexdigest())
+
+
+def plugin_key(plugin: Plugin) -> str:
+    """Changes with the plugin's options, version and source, its parts, and the files it names."""
+    entry = registry.entry_of(plugin.kind, type(plugin))
+    files = [file for path in input_paths(plugin.options) for file in _files_at(path)]
+    return key_of(
+        type(plugin).__qualname__,
+        plugin.settings(),
+        version("scenewright"),
+        entry.dist.version if entry and entry.dist else None,
+        [hashlib.sha256(file.read_bytes()).hexdigest() for file in _source_of(type(plugin))],
+        [file_key(file) for file in files],
+        [plugin_key(part) for part in plugin.parts()],
+    )
+
+
+def _source_of(plugin: type) -> list[Path]:
+    """A plugin's helpers can be anywhere in its package, so all of the package counts."""
+    package = sys.modules.get(plugin.__module__.partition(".")[0])
+    if folders := getattr(package, "__path__", None):
+        return sorted(file for folder in folders for file in Path(folder).rglob("*.py"))
+    file = Path(getattr(package, "__file__", None) or "")
+    return [file] if file.is_file() else []
+
+
+def _files_at(path: Path) -> list[Path]:
+    """A file, or the files directly in a folder, such as a checkpoint's."""
+    try:
+        return [f for f in (sorted(path.iterdir()) if path.is_dir() else [path]) if f.is_file()]
+    except OSError:
+        return []

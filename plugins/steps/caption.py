@@ -1,0 +1,16 @@
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from scenewright import CaptionOptions, Step, caption
+
+
+class Caption(Step):
+    """Captions a data source's videos into scripts.jsonl, in the step's folder."""
+
+    Options = CaptionOptions
+    options: CaptionOptions
+
+    def run(self, inputs: Mapping[str, Path], folder: Path) -> dict[str, Any]:
+        batch = caption(output=folder / "scripts.jsonl", **dict(self.options))
+        return {"captioned": batch.captioned, "failed": len(batch.failures), "scenes": batch.scenes}
