@@ -1,0 +1,89 @@
+"""Shots into scenes: the division in which each scene best keeps one look and one sound."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scenewright import media
+from scenewright.plugins.backbones.cascade.acoustics import timbre
+from scenewright.plugins.backbones.cascade.shots import Shot
+from scenewright.plugins.backbones.cascade.speech import Span
+from scenewright.plugins.backbones.cascade.views import is_card
+from scenewright.plugins.backbones.cascade.watching import Watched
+
+# Costs are in seconds times squared distance from the scene's mean.
+_SCENE_COST_PER_S = 0.04
+_SOUND_WEIGHT = 0.3
+_LONGEST_SHOT_IN_SCENES = 3
+_SHORTEST_SCENE_S = 0.9
+
+
+def group_shots(
+    shots: Sequence[Shot], watched: Watched, speech: Sequence[Span], scene_s: float
+) -> list[list[Shot]]:
+    """The cheapest division, by dynamic programming over where the last scene starts."""
+    shots = [part for shot in shots for part in _divided(shot, speech, scene_s)]
+    features = np.stack([_features(shot, watched) for shot in shots])
+    seconds = np.array([shot.duration for shot in shots])
+    cards = [is_card(watched.best_still(shot.start, shot.end)) for shot in shots]
+    if any(cards):  # One card after another is one scene, whatever the music does.
+        features[cards] = features[cards].mean(axis=0)
+    scene_cost = _SCENE_COST_PER_S * scene_s
+
+    def cost(first: int, last: int) -> float:
+        weights, inside = seconds[first:last], features[first:last]
+        length = weights.sum()
+        spread = weights @ np.square(inside - weights @ inside / length).sum(axis=1)
+        opening = shots[first]
+        # A fade or dissolve often marks a new scene, and a sentence seldom runs across one.
+        price = 0.55 if opening.opens in ("fade", "dissolve") else 1
+        price += any(start + 0.3 < opening.start < end - 0.3 for start, end in speech)
+        price += max(0, length / scene_s - 1.5) ** 2 + 10 * (length < _SHORTEST_SCENE_S)
+        # A title card is no part of a place.
+        price += 3 * (len(set(cards[first:last])) > 1)
+        return float(spread + price * scene_cost)
+
+    best: list[tuple[float, int]] = [(0.0, 0)]
+    for last in range(1, len(shots) + 1):
+        best.append(min((best[first][0] + cost(first, last), first) for first in range(last)))
+    scenes: list[list[Shot]] = []
+    last = len(shots)
+    while last:
+        first = best[last][1]
+        scenes.insert(0, _rejoined(shots[first:last]))
+        last = first
+    return scenes
+
+
+def _features(shot: Shot, watched: Watched) -> NDArray[np.float64]:
+    """Scaled so that the distance between two shots' looks is `media.look_distance`."""
+    look = np.sqrt(watched.look_of(shot.start, shot.end) / 2)
+    if watched.sound is None:
+        return look
+    first, last = round(shot.start * media.SAMPLE_RATE), round(shot.end * media.SAMPLE_RATE)
+    return np.concatenate([look, _SOUND_WEIGHT * timbre(watched.sound[first:last])])
+
+
+def _divided(shot: Shot, speech: Sequence[Span], scene_s: float) -> Iterator[Shot]:
+    """A very long take, such as a lecture, can hold several scenes. It is divided at pauses."""
+    if shot.duration > _LONGEST_SHOT_IN_SCENES * scene_s:
+        pauses = [end + 0.1 for _, end in speech]
+        while shot.duration > 1.5 * scene_s:
+            target = shot.start + scene_s
+            near = [pause for pause in pauses if abs(pause - target) < 0.4 * scene_s]
+            time = min(near, key=lambda pause: abs(pause - target), default=target)
+            yield replace(shot, end=time, closes=None)
+            shot = replace(shot, start=time, opens=None)
+    yield shot
+
+
+def _rejoined(parts: Sequence[Shot]) -> list[Shot]:
+    shots = [parts[0]]
+    for part in parts[1:]:
+        if part.opens is None:
+            shots[-1] = replace(shots[-1], end=part.end, closes=part.closes)
+        else:
+            shots.append(part)
+    return shots

@@ -1,0 +1,70 @@
+"""Where people speak. Only that is transcribed: Whisper invents words for silence and music."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+import torch
+
+from scenewright import Clip, media
+
+Span = tuple[float, float]
+
+ENOUGH_FOR_LANGUAGE_S = 4.0
+_LANGUAGE_REACH_S = 120.0
+_LONGEST_UTTERANCE_S = 25
+
+
+@dataclass(frozen=True)
+class Speech:
+    sound: media.Sound
+    spans: list[Span]
+    nearby: media.Sound
+    """More speech from around the window, where its own is too little to tell the language."""
+
+
+def find_speech(sound: media.Sound) -> list[Span]:
+    if not sound.any():
+        return []
+    silero, model = _detector()
+    # The detector misses quiet recordings.
+    louder = sound * min(max(0.5 / float(np.abs(sound).max()), 1), 30)
+    found = silero.get_speech_timestamps_sequence(
+        louder, model, min_silence_duration_ms=400, max_speech_duration_s=_LONGEST_UTTERANCE_S
+    )
+    return [(span["start"] / media.SAMPLE_RATE, span["end"] / media.SAMPLE_RATE) for span in found]
+
+
+def hear(clip: Clip, sound: media.Sound, *, language_known: bool) -> Speech:
+    spans = find_speech(sound)
+    nearby = sound[:0]
+    if not language_known and 0 < total_s(spans) < ENOUGH_FOR_LANGUAGE_S:
+        # Read from the file, not remembered from other windows, so that resuming changes nothing.
+        start = max(0, clip.start - _LANGUAGE_REACH_S)
+        around = replace(clip, start=start, end=clip.start + clip.duration + _LANGUAGE_REACH_S)
+        wider = media.read_sound(around)
+        if wider is not None and len(wider) > len(sound):
+            middle = clip.start - start + spans[0][0]
+            nearest = sorted(find_speech(wider), key=lambda span: abs(span[0] - middle))[:12]
+            nearby = np.concatenate([nearby, *(excerpt(wider, *span) for span in nearest)])
+    return Speech(sound, spans, nearby[: 30 * media.SAMPLE_RATE])
+
+
+def total_s(spans: Sequence[Span]) -> float:
+    return sum(end - start for start, end in spans)
+
+
+def excerpt(sound: media.Sound, start: float, end: float) -> media.Sound:
+    return sound[round(start * media.SAMPLE_RATE) : round(end * media.SAMPLE_RATE)]
+
+
+@cache
+def _detector() -> tuple[Any, Any]:
+    # Importing silero_vad sets torch to one thread, for every model in the process.
+    threads = torch.get_num_threads()
+    import silero_vad
+
+    torch.set_num_threads(threads)
+    return silero_vad, silero_vad.load_silero_vad(sequence=True)

@@ -1,0 +1,106 @@
+"""The `hf-vlm` backbone."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import Field
+
+from scenewright import Backbone, Clip, Failure, ModelName, PluginOptions, Reply, media
+
+if TYPE_CHECKING:
+    from scenewright.plugins.local.vision_language import VisionLanguageModel
+
+SCRIPT_PROMPT = (
+    "These frames are from a video of {duration:.1f} seconds, taken at {times} seconds. "
+    "Divide the video into scenes. Reply with only a JSON list, one object a scene, with these "
+    'keys: "timestamp" (MM:SS-MM:SS), "events" (what happens), "background" (the setting), '
+    '"camera" (framing and movement) and "editing" (cuts and transitions).'
+)
+
+
+@dataclass(frozen=True)
+class Frames:
+    footage: media.Footage
+    duration: float
+
+
+class HfVlm(Backbone[Frames]):
+    """Any transformers image-text model, shown frames. It does not hear.
+
+    It answers free prompts, and so serves as cascade's describer. To write scripts by itself it
+    needs a model that follows a JSON format, which the small default does not.
+    """
+
+    extra = "local"
+
+    class Options(PluginOptions):
+        model: ModelName = Field(
+            "HuggingFaceTB/SmolVLM2-500M-Video-Instruct", description="A hub id or a folder."
+        )
+        fps: float = Field(1, gt=0, le=60, description="Frames shown for each second of video.")
+        max_frames: int = Field(16, ge=1, description="The most frames shown of one clip.")
+        max_pixels: int = Field(512 * 512, ge=28 * 28, description="Larger frames are shrunk.")
+        max_tokens: int = Field(1024, ge=1, description="The longest reply.")
+        batch_frames: int = Field(24, ge=1, description="Frames that go to the model at once.")
+        device: str | None = Field(None, description="A torch device. Default: the best found.")
+        dtype: Literal["bfloat16", "float16", "float32"] | None = Field(
+            None, description="Default: bfloat16 where the hardware has it, else float32."
+        )
+
+    options: Options
+
+    def prepare(self, clip: Clip) -> Frames:
+        clip = media.resolve(clip)
+        footage = media.read(
+            clip,
+            fps=self.options.fps,
+            max_frames=self.options.max_frames,
+            max_pixels=self.options.max_pixels,
+            sound=False,
+        )
+        return Frames(footage, clip.duration)
+
+    def load(self) -> None:
+        _ = self._model
+
+    def write(self, inputs: Sequence[Frames]) -> list[Reply | Failure]:
+        prompts = [
+            SCRIPT_PROMPT.format(
+                duration=shown.duration,
+                times=", ".join(f"{time:.1f}" for time in shown.footage.times),
+            )
+            for shown in inputs
+        ]
+        return self.answer(inputs, prompts)
+
+    def answer(
+        self,
+        inputs: Sequence[Frames],
+        prompts: Sequence[str],
+        schema: Mapping[str, Any] | None = None,
+        *,
+        max_tokens: int | None = None,
+    ) -> list[Reply | Failure]:
+        """A schema is described in the prompt; decoding is not held to it."""
+        demand = f"\nReply with only JSON that fits this schema: {json.dumps(schema)}"
+        questions = [
+            (shown.footage.frames, prompt + (demand if schema else ""))
+            for shown, prompt in zip(inputs, prompts, strict=True)
+        ]
+        most_frames = max((len(frames) for frames, _ in questions), default=1)
+        size = max(1, self.options.batch_frames // most_frames)
+        limit = max_tokens or self.options.max_tokens
+        return [
+            reply
+            for first in range(0, len(questions), size)
+            for reply in self._model.answer(questions[first : first + size], limit)
+        ]
+
+    @cached_property
+    def _model(self) -> "VisionLanguageModel":
+        from scenewright.plugins.local.vision_language import VisionLanguageModel
+
+        return VisionLanguageModel(self.options.model, self.options.device, self.options.dtype)

@@ -1,0 +1,148 @@
+"""A transformers image-text model that answers batches of prompts about frames."""
+
+import inspect
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+import transformers
+
+from scenewright import Reply
+from scenewright.media import Image
+from scenewright.plugins.local.generation import TokenProbabilities
+from scenewright.plugins.local.models import load_pretrained, quietly
+
+Question = tuple[Sequence[Image], str]
+
+# These number their positions plainly and put the image first, so the model's state after a frame
+# serves every prompt about it.
+_REUSES_FRAMES = ("smolvlm", "idefics3")
+_FRAMES_REMEMBERED = 40
+
+
+@dataclass(frozen=True)
+class _Looked:
+    """The model's state when it has read a chat as far as the end of its one frame."""
+
+    frame: Image  # Kept, so that its id cannot pass to another.
+    ids: list[int]
+    layers: list[tuple[torch.Tensor, torch.Tensor]]
+
+
+class VisionLanguageModel:
+    def __init__(self, name: str, device: str | None, dtype: str | None) -> None:
+        self._model, self._processor = load_pretrained(
+            transformers.AutoModelForImageTextToText, name, device, dtype
+        )
+        self._tokenizer = self._processor.tokenizer
+        self._tokenizer.padding_side = "left"
+        self._image_options: dict[str, Any] = {}
+        images = self._processor.image_processor
+        if getattr(images, "do_image_splitting", False) and hasattr(images, "max_image_size"):
+            # Split into tiles, one frame costs up to 17.
+            self._image_options = {"do_image_splitting": False, "size": images.max_image_size}
+        takes = inspect.signature(self._model.forward).parameters
+        self._cache_argument = "cache" if "cache" in takes else "past_key_values"
+        self._looked: dict[int, _Looked] = {}
+
+    @torch.inference_mode()
+    def answer(self, questions: Sequence[Question], max_tokens: int) -> list[Reply]:
+        """Greedy answers, with each token's probability."""
+        with quietly():
+            batch = self._encode(questions)
+            probabilities = TokenProbabilities()
+            sequences = self._model.generate(
+                **batch,
+                max_new_tokens=max_tokens,
+                do_sample=False,
+                num_beams=1,
+                use_cache=True,
+                logits_processor=[probabilities],
+            )
+            answers = sequences[:, -probabilities.steps :].tolist()
+            return [
+                self._reply(ids, chances)
+                for ids, chances in zip(answers, probabilities.by_row(), strict=True)
+            ]
+
+    def _encode(self, questions: Sequence[Question]) -> dict[str, Any]:
+        chats = [
+            [{"type": "image"}] * len(frames)
+            + [{"type": "text", "text": self._as_plain_text(text)}]
+            for frames, text in questions
+        ]
+        texts = self._processor.apply_chat_template(
+            [[{"role": "user", "content": chat}] for chat in chats], add_generation_prompt=True
+        )
+        frames = [list(frames) for frames, _ in questions]
+        if self._model.config.model_type in _REUSES_FRAMES and {len(f) for f in frames} == {1}:
+            return self._continued(texts, [frame for (frame,) in frames])
+        return self._process(texts, frames)
+
+    def _continued(self, texts: list[str], frames: list[Image]) -> dict[str, Any]:
+        """A batch that starts from each frame's stored state: looking costs more than answering."""
+        image_token = str(self._processor.image_token)
+        looks, rests = [], []
+        for text, frame in zip(texts, frames, strict=True):
+            before, _, rest = text.partition(image_token)
+            looks.append(self._look(before + image_token, frame))
+            rests.append(rest)
+        # Padding falls between frame and prompt, where the mask hides it.
+        rest = self._tokenizer(rests, padding=True, add_special_tokens=False, return_tensors="pt")
+        seen = torch.tensor([look.ids for look in looks])
+        cache = transformers.DynamicCache()
+        for index, layer in enumerate(zip(*(look.layers for look in looks), strict=True)):
+            keys, values = zip(*layer, strict=True)
+            cache.update(torch.cat(keys), torch.cat(values), index)
+        mask = torch.cat([torch.ones_like(seen), rest.attention_mask], dim=1)
+        return {
+            "input_ids": torch.cat([seen, rest.input_ids], dim=1).to(self._model.device),
+            "attention_mask": mask.to(self._model.device),
+            self._cache_argument: cache,
+        }
+
+    def _look(self, text: str, frame: Image) -> _Looked:
+        looked = self._looked.pop(id(frame), None)
+        if looked is None:
+            batch = self._process([text], [[frame]])
+            cache = transformers.DynamicCache()
+            self._model.base_model(**batch, use_cache=True, **{self._cache_argument: cache})
+            layers = [(layer.keys, layer.values) for layer in cache.layers]
+            looked = _Looked(frame, batch["input_ids"][0].tolist(), layers)
+        self._looked[id(frame)] = looked
+        if len(self._looked) > _FRAMES_REMEMBERED:
+            del self._looked[next(iter(self._looked))]
+        return looked
+
+    def _process(self, texts: list[str], frames: list[list[Image]]) -> dict[str, Any]:
+        # As in apply_chat_template: a template that writes the first token must not get a second.
+        has_start = self._tokenizer.bos_token and texts[0].startswith(self._tokenizer.bos_token)
+        batch = self._processor(
+            text=texts,
+            images=frames,
+            padding=True,
+            add_special_tokens=not has_start,
+            input_data_format="channels_last",
+            return_tensors="pt",
+            **self._image_options,
+        )
+        return dict(batch.to(self._model.device, dtype=self._model.dtype))
+
+    def _as_plain_text(self, prompt: str) -> str:
+        """Break up control tokens, so that a prompt cannot end its turn or ask for an image."""
+        for token in self._tokenizer.added_tokens_decoder.values():
+            if token.special:
+                prompt = prompt.replace(token.content, f"{token.content[0]} {token.content[1:]}")
+        return prompt
+
+    def _reply(self, ids: list[int], chances: list[float]) -> Reply:
+        tokens: list[tuple[str, float]] = []
+        text = ""
+        for count, chance in enumerate(chances, 1):
+            longer = self._tokenizer.decode(ids[:count], skip_special_tokens=True)
+            # One character can take several tokens.
+            if len(longer) > len(text) and not longer.endswith("\N{REPLACEMENT CHARACTER}"):
+                tokens.append((longer[len(text) :], chance))
+                text = longer
+        return Reply(text.strip(), tokens=tokens)
