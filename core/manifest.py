@@ -70,7 +70,7 @@ def load_manifest(path: Path, overrides: Settings | None = None) -> Manifest:
         except ScenewrightError as error:
             problems.append(f"steps.{name}: {error}")
         except ValidationError as error:
-            problems += problems_in(error, f"steps.{name}")
+            problems += problems_in(error, under=("steps", name))
         folders[name] = output / name
     if len(taken) == len(folders):  # Otherwise a key may be for the step that was not found.
         known = {"extends", *_RunKeys.model_fields}.union(*taken.values())

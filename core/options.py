@@ -156,10 +156,10 @@ def validated(model: type[Model], given: Any, where: str = "", context: Any = No
         raise ScenewrightError("\n".join(problems_in(error, where))) from None
 
 
-def problems_in(error: ValidationError, where: str = "") -> list[str]:
+def problems_in(error: ValidationError, where: str = "", under: tuple[str, ...] = ()) -> list[str]:
     lines = []
     for problem in error.errors():
-        key = ".".join(map(str, problem["loc"]))
+        key = ".".join(map(str, (*under, *problem["loc"])))
         lines.append(": ".join(part for part in (where, key, _sentence(problem)) if part))
     return lines
 

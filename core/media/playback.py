@@ -1,6 +1,5 @@
 """One pass over a clip, for its frames and its sound together."""
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ import av
 from av.container import InputContainer
 
 from scenewright.errors import MediaError
-from scenewright.media.container import decode, frame_time, open_container, packet_time, packets
+from scenewright.media.container import decode, frame_time, open_container, packets
 from scenewright.media.picture import Display, Frame, Image
 from scenewright.media.probing import probe, resolve
 from scenewright.media.sound import Recorder, Sound
@@ -111,8 +110,9 @@ class Playback:
         for packet in packets(container, list(playing)) if playing else ():
             if packet.stream in playing:
                 yield from take(packet.stream, packet)
-            past_end = (packet_time(packet) or -math.inf) - self._zero - self.duration
-            if not playing or past_end > _INTERLEAVE_S:
+            # By decoding time: a frame can be stored ahead of others that are shown before it.
+            reached = float((packet.dts or 0) * (packet.time_base or 0)) - self._zero
+            if not playing or reached > self.duration + _INTERLEAVE_S:
                 break
         for stream in list(playing):
             yield from take(stream, None)

@@ -80,7 +80,7 @@ def _kind(spectra: NDArray[np.float64], audible: NDArray[np.bool_]) -> str:
             return "steady tone" if unchanging else "music"
     low = spectra[audible][:, _HERTZ < 150].sum() > 0.8 * spectra[audible].sum()
     # Dense music under effects looks like noise too, so the word claims no more than "sound".
-    return "low rumble" if low else "mixed sound"
+    return "rumble" if low else "mixed sound"
 
 
 def _bursts(levels: NDArray[np.float32], clear: NDArray[np.bool_]) -> int:

@@ -19,6 +19,8 @@ EVENTS = "Describe this image in one sentence."
 SETTING = "What is the setting? Answer in a few words."
 TEXT = "What does the text say? Answer with the text only."
 
+_SETTING_SHARE = 0.7
+
 NOTHING_SURE = "No action could be made out."
 
 Told = tuple[list[str], str]
@@ -42,7 +44,9 @@ def describe(
     for views in scenes:
         parts = [_blank(view) if view.kind == "blank" else next(told) for view in views]
         events = _together(sentence for sentences, _ in parts for sentence in sentences)
-        settings = [setting for _, setting in parts]
+        # The scene's place is that of its longer shots.
+        least_s = _SETTING_SHARE * max(view.seconds for view in views)
+        settings = [s for view, (_, s) in zip(views, parts, strict=True) if view.seconds >= least_s]
         events = events or _view_of(_together(settings, most=1)) or NOTHING_SURE
         described.append((events, _together(settings, most=2)))
     return described
@@ -102,7 +106,7 @@ def _together(sentences: Iterable[str], most: int | None = None) -> str:
     kept: list[str] = []
     for sentence in sorted(distinct, key=len, reverse=True):
         claims = {word.stem for word in map(Word, re.findall(r"[\w'-]+", sentence)) if word.claims}
-        if not kept or '"' in sentence or len(claims - said) > len(claims) / 3:
+        if not kept or '"' in sentence or len(claims - said - {"person"}) > len(claims) / 3:
             kept.append(sentence)
             said |= claims
     return " ".join(sentence for sentence in distinct if sentence in kept[:most])

@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 from statistics import fmean
 
 from scenewright import Reply
@@ -23,15 +24,15 @@ from scenewright.plugins.backbones.cascade.phrases import (
     word_set,
 )
 
-# Plain "is there a ...?" gets a yes far more often than these do.
-_QUESTIONS = (
-    "Are you certain that this image contains {}? Answer yes or no.",
-    "Is {} visible in the image?\nGive a very brief answer.",
-)
+# Plain "is there a ...?" gets a yes far more often than these do. Each has a weight.
+_QUESTIONS = {
+    "Are you certain that this image contains {}? Answer yes or no.": 2,
+    "Is {} visible in the image?\nGive a very brief answer.": 1,
+}
 # A claim holds if the mean log-odds of "yes", plus this weight times the log of its first
 # confidence over the usual, pass the bar. Small models lean to "yes", so even odds are too few.
-_BAR = 1.0
-_BAR_FOR_ACTS = 1.3  # A still frame shows things better than what they do.
+_BAR = 0.9
+_BAR_FOR_ACTS = 1.45  # A still frame shows things better than what they do.
 _FIRST_WEIGHT = 0.3
 _USUAL_CONFIDENCE = 0.3
 _SURE_OF_TEXT = 0.4
@@ -95,7 +96,8 @@ def ground(
             return claim.words[-1].plain not in SHOWN
         head = claim.words[-1]
         first = min(max(head.chance, confidence.get(head.stem, 0)) / _USUAL_CONFIDENCE, 2)
-        again = fmean(_log_odds_of_yes(answers[question]) for question in claim.questions)
+        odds = [_log_odds_of_yes(answers[question]) for question in claim.questions]
+        again = fmean(odds, _QUESTIONS.values())
         return again + _FIRST_WEIGHT * math.log(first) >= (_BAR_FOR_ACTS if claim.is_act else _BAR)
 
     def has_a_feature_that_holds(subject: Claim) -> bool:
@@ -121,10 +123,9 @@ def ground(
 
 
 def _named(words: Sequence[Word]) -> Iterator[str]:
-    for word in words:
-        if word.plain not in LINKS | BEING | _POSSESSIVES:
-            # Small models call any drawn or rendered person a character, and then deny seeing one.
-            yield "person" if word.plain == "character" else word.plain
+    for word in dropwhile(lambda word: word.plain in LINKS | BEING | _POSSESSIVES, words):
+        # Small models call any drawn or rendered person a character, and then deny seeing one.
+        yield "person" if word.plain == "character" else word.plain
 
 
 def _log_odds_of_yes(answer: Reply) -> float:

@@ -1,7 +1,8 @@
 """Shots into scenes: the division in which each scene best keeps one look and one sound."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,21 +19,20 @@ _SCENE_COST_PER_S = 0.04
 _SOUND_WEIGHT = 0.3
 _LONGEST_SHOT_IN_SCENES = 3
 _SHORTEST_SCENE_S = 0.9
+_MOST_OVER_USUAL = 1.55
 
 
 def group_shots(
     shots: Sequence[Shot], watched: Watched, speech: Sequence[Span], scene_s: float
 ) -> list[list[Shot]]:
-    """The cheapest division, by dynamic programming over where the last scene starts."""
     shots = [part for shot in shots for part in _divided(shot, speech, scene_s)]
     features = np.stack([_features(shot, watched) for shot in shots])
     seconds = np.array([shot.duration for shot in shots])
     cards = [is_card(watched.best_still(shot.start, shot.end)) for shot in shots]
     if any(cards):  # One card after another is one scene, whatever the music does.
         features[cards] = features[cards].mean(axis=0)
-    scene_cost = _SCENE_COST_PER_S * scene_s
 
-    def cost(first: int, last: int) -> float:
+    def cost(first: int, last: int, scene_cost: float) -> float:
         weights, inside = seconds[first:last], features[first:last]
         length = weights.sum()
         spread = weights @ np.square(inside - weights @ inside / length).sum(axis=1)
@@ -45,16 +45,24 @@ def group_shots(
         price += 3 * (len(set(cards[first:last])) > 1)
         return float(spread + price * scene_cost)
 
-    best: list[tuple[float, int]] = [(0.0, 0)]
-    for last in range(1, len(shots) + 1):
-        best.append(min((best[first][0] + cost(first, last), first) for first in range(last)))
-    scenes: list[list[Shot]] = []
-    last = len(shots)
-    while last:
-        first = best[last][1]
-        scenes.insert(0, _rejoined(shots[first:last]))
-        last = first
-    return scenes
+    # Fast montage would give a scene a shot, so scenes get dearer until there are few enough.
+    most = _MOST_OVER_USUAL * watched.duration / scene_s
+    for factor in (1, 1.25, 1.5, 1.75, 2, 2.5):
+        spans = _cheapest(
+            len(shots), partial(cost, scene_cost=factor * _SCENE_COST_PER_S * scene_s)
+        )
+        if len(spans) <= max(most, 4):
+            break
+    return [_rejoined(shots[first:last]) for first, last in spans]
+
+
+def _cheapest(count: int, cost: Callable[[int, int], float]) -> list[tuple[int, int]]:
+    """The cheapest way to divide a row, by dynamic programming over where the last part starts."""
+    best: list[tuple[float, list[tuple[int, int]]]] = [(0.0, [])]
+    for last in range(1, count + 1):
+        total, first = min((best[first][0] + cost(first, last), first) for first in range(last))
+        best.append((total, [*best[first][1], (first, last)]))
+    return best[-1][1]
 
 
 def _features(shot: Shot, watched: Watched) -> NDArray[np.float64]:

@@ -31,6 +31,7 @@ _AFTERTHOUGHTS = word_set(
     "possibly perhaps probably likely seemingly maybe or suggesting indicating creating resembles "
     "resembling appears appearing seems showcasing captured because but while as where which that who"
 )
+_COLOURS = word_set("black white grey gray red yellow green blue purple pink brown")
 _VERBS = SHOWN | word_set("shows has displays features holds stands sits")
 _NOT_VERBS = word_set(
     "building ceiling clothing lighting painting drawing setting evening morning railing ring wing "
@@ -115,4 +116,6 @@ def _first_sentence(reply: Reply) -> tuple[list[Word], bool]:
 
 
 def _has_head(phrase: Sequence[Word]) -> bool:
-    return bool(phrase) and (phrase[-1].claims or phrase[-1].plain in SHOWN | _FRAMING)
+    last = phrase[-1] if phrase else Word(",")
+    # "A yellow and black tower" is one thing.
+    return (last.claims and last.plain not in _COLOURS) or last.plain in SHOWN | _FRAMING

@@ -26,6 +26,7 @@ class View:
 
     kind: Kind
     """A card has a few marks on a plain ground. No model sees a blank: it would invent."""
+    seconds: float
     ground: str
     """The colour of a card or a blank."""
     frame: Any
@@ -64,7 +65,7 @@ def choose_views(
         span_clip = replace(clip.part(*span), frames=(still.image,))
         frame = None if kind == "blank" else describer.prepare(span_clip)
         ground = colour_name(np.median(still.image[::4, ::4], axis=(0, 1)))
-        views.append(View(kind, ground, frame))
+        views.append(View(kind, span[1] - span[0], ground, frame))
     return views
 
 
