@@ -1,4 +1,4 @@
-"""structlog events, sent through the standard `scenewright` logger so that programs control them."""
+"""structlog events, sent through the standard `scenewright` logger for programs to control."""
 
 import json
 import logging

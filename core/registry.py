@@ -59,4 +59,4 @@ def entry_of(kind: str, plugin: type) -> EntryPoint | None:
 
 @cache
 def _entry_points() -> EntryPoints:
-    return entry_points()
+    return entry_points().select()

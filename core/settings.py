@@ -5,7 +5,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any, Self
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from scenewright.errors import ScenewrightError
 
@@ -40,7 +41,7 @@ def read_settings(path: Path) -> Settings:
 
 
 def parse_assignments(assignments: Iterable[str]) -> Settings:
-    """Nested settings from `KEY=VALUE` texts. Values stay text until an option's type reads them."""
+    """Nested settings from `KEY=VALUE`. Values stay text until an option's type reads them."""
     settings: Settings = {}
     for assignment in assignments:
         key, equals, text = (part.strip() for part in assignment.partition("="))

@@ -55,7 +55,7 @@ def key_of(*parts: object) -> str:
 
 
 def file_key(path: Path) -> str:
-    """Changes with the file, and costs the same at any size: its place, size, time and both ends."""
+    """A file's place, size, time and both ends: it costs the same at any size."""
     stat = path.stat()
     with path.open("rb") as file:
         digest = hashlib.sha256(file.read(1 << 16))

@@ -53,7 +53,7 @@ def caption(
     first = Path(inputs[0])
     one = len(inputs) == 1 and captioning.is_one_video(options.source, first)
     output = output or _default_output(first if len(inputs) == 1 else Path("videos"), one, options)
-    arguments = dict(options) | ({"source": first} if one else {})
+    arguments: dict[str, Any] = dict(options) | ({"source": first} if one else {})
     result = captioning.caption(output=output, **arguments)
     if one:
         click.echo(scripts.readable(result, min(shutil.get_terminal_size((100, 0)).columns, 100)))

@@ -60,8 +60,14 @@ def test_a_limit_stops_early(cli, calls):
         (["nowhere.mp4", *GRID], "nowhere.mp4: No such file"),
         ([ROOT / "LICENSE", *GRID], "LICENSE is not a video"),
         (["in", "--backbone", "cascad"], "Did you mean 'cascade'?"),
-        (["in", *GRID, "--set", "backbone.evry_s=1"], "backbone.evry_s: no such option. Did you mean 'every_s'?"),
-        (["in", *GRID, "--set", "backbone.every_s=often"], "backbone.every_s: Input should be a valid number"),
+        (
+            ["in", *GRID, "--set", "backbone.evry_s=1"],
+            "backbone.evry_s: no such option. Did you mean 'every_s'?",
+        ),
+        (
+            ["in", *GRID, "--set", "backbone.every_s=often"],
+            "backbone.every_s: Input should be a valid number",
+        ),
         (["in", *GRID, "--set", "limit"], "write KEY=VALUE"),
         (["in", *GRID, "--start", "9", "--end", "3"], "must be after start"),
         (["in/b.mp4", *GRID, "--start", "1:00"], "it is 00:02.0 long"),
@@ -70,7 +76,7 @@ def test_a_limit_stops_early(cli, calls):
         (["in/a.mp4", *GRID, "-o", "in/b.mp4/out.json"], "cannot be written"),
         (["in", "--backbone", "needy"], "Run: pip install 'toys-missing-dependency>=2'\n"),
     ],
-)  # fmt: skip
+)
 def test_a_mistake_gives_its_remedy_and_status_2_before_any_work(cli, calls, arguments, message):
     result = cli("caption", *arguments)
     assert (result.exit_code, result.stdout, calls()) == (2, "", [])

@@ -111,9 +111,12 @@ def test_all_problems_come_at_once():
     assert [line.split(": ")[1:3] for line in str(caught.value).splitlines()] == [
         ["steps.scripts.source.paths.0", "gone"],
         ["steps.scripts.limt", "no such option. Did you mean 'limit'?"],
-        ["steps.note.lr", "Input should be a valid number, unable to parse string as a number, not 'x'."],
+        [
+            "steps.note.lr",
+            "Input should be a valid number, unable to parse string as a number, not 'x'.",
+        ],
         ["sed", "no step takes this. Did you mean 'seed'?"],
-    ]  # fmt: skip
+    ]
 
 
 @pytest.mark.parametrize(
@@ -130,9 +133,12 @@ def test_all_problems_come_at_once():
         ("extends: gone.yaml", "there is no file gone.yaml"),
         ("steps: !!python/object/apply:print [hello]", "not valid YAML"),
         ("a: &a [*a]", "nested too deeply"),
-        ("a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)), "more than 50,000"),
+        (
+            "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)),
+            "more than 50,000",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_wrong_manifest_names_the_file_and_the_cause(text, message):
     with pytest.raises(ScenewrightError, match=rf"child\.yaml.*{message}|{message}.*child\.yaml"):
         resolve(text)

@@ -74,7 +74,7 @@ def _kind(spectra: NDArray[np.float64], audible: NDArray[np.bool_]) -> str:
     around = np.median(sliding_window_view(np.pad(power, ((0, 0), (15, 15)), "edge"), 31, 1), -1)
     peaks = (power > 5 * around) & (power > 1e-3 * power.max(axis=1, keepdims=True))
     if len(peaks) > _NOTE_STEPS:
-        held = sliding_window_view(peaks, _NOTE_STEPS, 0).all(-1)[audible[: 1 - _NOTE_STEPS]]
+        held = sliding_window_view(peaks, _NOTE_STEPS, 0)[audible[: 1 - _NOTE_STEPS]].min(-1)
         if len(held) and (held.sum(axis=1) >= 3).mean() > 0.5:
             unchanging = held[:, held.mean(axis=0) > 0.9].sum() > 0.8 * held.sum()
             return "steady tone" if unchanging else "music"
@@ -88,5 +88,5 @@ def _bursts(levels: NDArray[np.float32], clear: NDArray[np.bool_]) -> int:
     if len(levels) < 12:
         return 0
     before = sliding_window_view(levels[:-2], 10).max(axis=1)
-    leaps = (levels[11:] > before + 10) & (levels[11:] > max(-30, np.median(levels) + 8))
+    leaps = (levels[11:] > before + 10) & (levels[11:] > max(-30, float(np.median(levels)) + 8))
     return int((np.diff((leaps & clear[11:]).astype(int), prepend=0) == 1).sum())

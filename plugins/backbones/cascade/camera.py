@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scenewright.plugins.backbones.cascade.shots import Shot
 from scenewright.plugins.backbones.cascade.watching import Watched
 
-Points = NDArray[np.float32]
+Points = NDArray[np.floating]
 
 _FEWEST_POINTS = 8
 _STEP_S = 0.16

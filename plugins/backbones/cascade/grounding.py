@@ -42,7 +42,8 @@ _PEOPLE = word_set("person man woman boy girl character figure soldier people wo
 _POSSESSIVES = word_set("its his her their it them")
 _WHERE_INSTEAD = {"down": "on", "up": "on", "along": "on", "across": "on", "through": "in"}
 _SAY_NOTHING_ALONE = word_set(
-    "holding wearing looking using featuring carrying reaching making showing displaying interacting"
+    "holding wearing looking using featuring carrying reaching making showing displaying "
+    "interacting"
 )
 
 

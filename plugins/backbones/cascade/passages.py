@@ -6,7 +6,7 @@ One pass over many utterances costs what a pass over one does, and each gives th
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -52,7 +52,7 @@ class Passage:
 
     def lines(self, words: Sequence[Word], language: str) -> list[Line]:
         """A line is a sentence, or the part of one that was said without a pause."""
-        lines = []
+        lines: list[Line] = []
         for utterance, group in groupby(
             zip(self._owners(words), words, strict=True), lambda p: p[0]
         ):
@@ -65,7 +65,8 @@ class Passage:
                 text = _NOT_WORDS.sub("", "".join(word.text for word in sentence)).strip(" -")
                 sure = np.exp(np.mean([np.log(word.confidence) for word in sentence]))
                 # Whisper loops by saying one thing again and again, in no time.
-                hurried = len(sentence) > 3 + 12 * (end - start)
+                again = bool(lines) and lines[-1].text == text
+                hurried = len(sentence) > 3 * (not again) + 12 * (end - start)
                 if any(map(str.isalnum, text)) and sure >= _LEAST_CONFIDENCE and not hurried:
                     lines.append(Line(start=start, end=end, text=text, language=language))
                 start = end
@@ -88,7 +89,7 @@ class Passage:
 def pack(sound: media.Sound, spans: Sequence[Span]) -> list[Passage]:
     length = len(sound) / media.SAMPLE_RATE
     # Margins stop halfway to the next utterance, so that nothing is heard twice.
-    limits = [0.0, *((a[1] + b[0]) / 2 for a, b in zip(spans, spans[1:], strict=False)), length]
+    limits = [0.0, *((a[1] + b[0]) / 2 for a, b in pairwise(spans)), length]
     utterances = [
         Utterance(start, end, (max(low, start - _MARGIN_S), min(high, end + _MARGIN_S)))
         for (start, end), low, high in zip(spans, limits, limits[1:], strict=False)

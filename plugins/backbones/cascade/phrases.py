@@ -29,7 +29,8 @@ _FRAMING = word_set("background foreground center distance close-up view scene")
 # From any of these on, a sentence guesses or adds to what it saw.
 _AFTERTHOUGHTS = word_set(
     "possibly perhaps probably likely seemingly maybe or suggesting indicating creating resembles "
-    "resembling appears appearing seems showcasing captured because but while as where which that who"
+    "resembling appears appearing seems showcasing captured because but while as where "
+    "which that who"
 )
 _COLOURS = word_set("black white grey gray red yellow green blue purple pink brown")
 _VERBS = SHOWN | word_set("shows has displays features holds stands sits")
@@ -39,7 +40,8 @@ _NOT_VERBS = word_set(
 )
 _CLAIMLESS = ARTICLES | BEING | LINKS | FILLERS | SHOWN | _FRAMING
 _OPENER = re.compile(
-    r"((the|this) (image|picture|video|frame|setting) (is|shows|depicts|features|captures|displays) "
+    r"((the|this) (image|picture|video|frame|setting) "
+    r"(is|shows|depicts|features|captures|displays) "
     r"|in (the|this) (image|picture) , "
     r"|an? (\S+ ){0,2}scene (from .*? (shows|where)|shows|of|unfolds in) )+"
 )

@@ -40,7 +40,7 @@ class Whisper:
         if not getattr(self._config, "alignment_heads", None):
             raise ScenewrightError(f"{name} is not a Whisper model that can time its words.")
         ids = getattr(self._config, "lang_to_id", None) or {}
-        self._language_ids = {token.strip("<|>"): id for token, id in ids.items()}
+        self._language_ids: dict[str, int] = {token.strip("<|>"): id for token, id in ids.items()}
         self._language = self._code(language) if language else None if ids else "en"
 
     @torch.inference_mode()

@@ -1,0 +1,135 @@
+"""The whole backbone on its default weights."""
+
+import re
+import shutil
+import subprocess
+
+import av
+import numpy as np
+import pytest
+
+import scenewright
+from scenewright import NO_SPEECH, Backbone, Failure, Reply, ScenewrightError
+from scenewright.plugins.backbones.cascade import Cascade
+
+from support import CLIP, shared_media
+from support.videos import RATE, make_video, shots
+
+pytestmark = pytest.mark.models
+
+
+@pytest.fixture(scope="module")
+def cascade():
+    return Cascade()
+
+
+def words(text):
+    return re.findall(r"[\w']+", text.lower())
+
+
+def test_the_example_clip(cascade):
+    import torch
+
+    threads = torch.get_num_threads()
+    script = scenewright.caption(CLIP, backbone=cascade)
+    (reference,) = scenewright.load_scripts(CLIP.with_name("clip.reference.json"))
+    subjects = ("space suit", "rocket", "coffee", "cat")
+    for scene, truth, subject in zip(script.scenes, reference.scenes, subjects, strict=True):
+        assert scene.end == pytest.approx(truth.end, abs=0.5)
+        assert words(scene.dialogue) == words(truth.dialogue)
+        assert subject in scene.events
+        assert "music" in scene.acoustics.lower()
+        if truth.lines:
+            heard = (scene.lines[0].start, scene.lines[-1].end)
+            assert heard == pytest.approx((truth.lines[0].start, truth.lines[0].end), abs=0.5)
+    assert torch.get_num_threads() == threads
+
+
+def test_the_sintel_trailer_has_its_four_lines_and_no_people_on_its_cards(cascade):
+    script = scenewright.caption(shared_media("sintel-trailer.mp4"), backbone=cascade)
+
+    def at(time):
+        return next(scene for scene in script.scenes if scene.start <= time < scene.end)
+
+    spoken = {
+        13.5: "What brings you to the land of the gatekeepers?",
+        19.5: "I'm searching for someone.",
+        38: "A dangerous quest for a lone hunter.",
+        43: "I've been alone for as long as I can remember.",
+    }
+    assert {time: words(at(time).dialogue) for time in spoken} == {
+        t: words(s) for t, s in spoken.items()
+    }
+    assert sum(len(scene.lines) for scene in script.scenes) == 4
+    for time, title in ((10.5, "blender foundation"), (44, "sintel")):
+        assert title in at(time).events.lower()
+        assert re.fullmatch(r'(A title card reads "[^"]+"\. ?)+', at(time).events)
+
+
+def test_a_film_without_speech_has_no_dialogue(cascade):
+    script = scenewright.caption(shared_media("big-buck-bunny.webm"), backbone=cascade)
+    assert {scene.dialogue for scene in script.scenes} == {NO_SPEECH}
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "expected"),
+    [
+        (
+            "de",
+            "Guten Morgen. Heute ist das Wetter sehr schön, und wir gehen in den Garten.",
+            "garten",
+        ),
+        ("es", "Buenos días. Hoy hace buen tiempo, y vamos a la playa con los niños.", "playa"),
+    ],
+)
+def test_speech_on_a_second_track_comes_out_in_its_language(
+    cascade, tmp_path, language, text, expected
+):
+    if not shutil.which("espeak-ng"):
+        pytest.skip("espeak-ng is needed to speak other languages")
+    subprocess.run(["espeak-ng", "-v", language, "-s", "140", "-w", "speech.wav", text], check=True)
+    with av.open("speech.wav") as file:
+        resampler = av.AudioResampler("flt", "mono", RATE)
+        parts = [out.to_ndarray()[0] for f in file.decode() for out in resampler.resample(f)]
+    english = scenewright.media.read_sound(scenewright.Clip("", CLIP, 0, 8))
+    video = make_video(
+        tmp_path / "a.mkv", 8, lambda t: 0 * shots()(t), sounds=[english, np.concatenate(parts)]
+    )
+
+    def lines(**options):
+        scenes = scenewright.caption(video, backbone=cascade, **options).scenes
+        return [line for scene in scenes for line in scene.lines]
+
+    assert {line.language for line in lines()} == {"en"}
+    assert {line.language for line in lines(audio_track=2)} == {language}
+    assert expected in words(" ".join(line.text for line in lines(audio_track=2)))
+
+
+class Describer(Backbone):
+    """Stands for any backbone that answers prompts."""
+
+    write = None
+    result = Reply("Something happens. Then more.")
+
+    def prepare(self, clip):
+        return clip.frames
+
+    def answer(self, inputs, prompts, schema=None, *, max_tokens=None):
+        return [self.result for _ in inputs]
+
+
+def test_another_describer_is_one_option_away_and_its_failure_is_the_clips():
+    describer = Describer()
+    backbone = Cascade(describer=describer, cross_check=False, whisper="tiny", language="English")
+    (scene,) = scenewright.caption(CLIP, backbone=backbone, end=6).scenes
+    assert scene.events == "Something happens. Then more."
+    assert "ready for the launch" in scene.dialogue
+    describer.result = Failure("blocked")
+    with pytest.raises(ScenewrightError, match="The describer failed: blocked"):
+        scenewright.caption(CLIP, backbone=backbone, end=5)
+
+
+def test_an_unknown_language_stops_the_run():
+    backbone = Cascade(describer=Describer(), whisper="tiny", language="germn")
+    with pytest.raises(ScenewrightError, match="Did you mean 'german'"):
+        scenewright.caption([CLIP], backbone=backbone, end=1)

@@ -1,0 +1,109 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from scenewright import Clip, media
+
+from support import CLIP
+
+torch = pytest.importorskip("torch", reason="needs the `local` extra")
+
+from scenewright.plugins.backbones.cascade.acoustics import describe_acoustics, measure_acoustics  # noqa: E402
+from scenewright.plugins.backbones.cascade.passages import Word, pack  # noqa: E402
+from scenewright.plugins.backbones.cascade.speech import find_speech, hear  # noqa: E402
+
+TIME = np.arange(6 * media.SAMPLE_RATE) / media.SAMPLE_RATE
+HISS = np.random.default_rng(0).normal(size=len(TIME))
+TUNE = sum(np.sin(2 * np.pi * k * (220 + 55 * (TIME // 1)) * TIME) / k for k in (1, 2, 3))
+
+
+@pytest.mark.parametrize(
+    ("sound", "told"),
+    [
+        (0 * TIME, "Silence."),
+        (0.02 * TUNE, "Soft music."),
+        (0.3 * TUNE, "Loud music."),
+        (0.1 * np.sin(2 * np.pi * 440 * TIME), "Steady tone."),
+        (0.05 * HISS, "Mixed sound."),
+        (0.1 * HISS * (TIME / 6) ** 2, "Mixed sound that swells."),
+        (
+            0.01 * HISS * (1 + 30 * (abs(TIME - 3) < 0.1)),
+            "Soft mixed sound, with a sudden loud sound.",
+        ),
+    ],
+)
+def test_sound_is_told_by_level_kind_and_shape(sound, told):
+    assert measure_acoustics(sound.astype(np.float32), []) == told
+
+
+def test_speech_is_not_counted_as_the_sound_behind_it():
+    sound = (0.02 * TUNE + 0.4 * HISS * (abs(TIME - 3) < 1)).astype(np.float32)
+    measured = measure_acoustics(sound, [(2, 4)])
+    assert describe_acoustics(measured, [], speech=True) == "Speech over soft music."
+
+
+@pytest.mark.parametrize("gain", [1, 0.02])
+def test_speech_is_found_and_music_is_not(gain):
+    spans = find_speech(gain * media.read_sound(Clip("", CLIP)))
+    assert np.ravel(spans) == pytest.approx([1, 4.1, 9, 12.1, 23.5, 26.6], abs=0.3)
+
+
+def test_a_brief_utterance_borrows_nearby_speech_to_tell_its_language():
+    clip = Clip("", CLIP, 0, 1.7)
+    speech = hear(clip, media.read_sound(clip), language_known=False)
+    assert len(speech.nearby) > 8 * media.SAMPLE_RATE
+
+
+@settings(max_examples=40)
+@given(st.lists(st.tuples(st.floats(0.1, 5), st.floats(0.3, 25)), min_size=1, max_size=6))
+def test_packing_fits_whisper_and_keeps_each_utterances_place(gaps_and_lengths):
+    spans = np.cumsum(gaps_and_lengths).reshape(-1, 2).tolist()
+    clock = np.arange((spans[-1][1] + 1) * media.SAMPLE_RATE, dtype=np.float32) / media.SAMPLE_RATE
+    passages = pack(clock, spans)
+    assert [[u.start, u.end] for passage in passages for u in passage.utterances] == spans
+    for passage in passages:
+        assert len(passage.sound) <= 30 * media.SAMPLE_RATE
+        for utterance in passage.utterances:
+            place = round((utterance.start - utterance.offset) * media.SAMPLE_RATE)
+            assert passage.sound[place] == pytest.approx(utterance.start, abs=0.001)
+
+
+def lines(*words):
+    # In the passage these utterances lie at 0.5-2.5, 3.8-4.1 and 5.4-7.4 s.
+    (passage,) = pack(
+        np.zeros(60 * media.SAMPLE_RATE, np.float32), [(10, 12), (20, 20.3), (40, 42)]
+    )
+    return [
+        (line.start, line.end, line.text) for line in passage.lines([Word(*w) for w in words], "en")
+    ]
+
+
+def test_words_return_to_the_videos_clock_as_sentences():
+    assert lines(
+        (" Hello,", 0, 0.9), (" Dr.", 1.0, 0.9), (" Lee.", 1.4, 0.9), (" Sit.", 2.4, 0.9),
+        (" A", 4.0, 0.9), (" quest.", 6.5, 0.9),
+    ) == [(10, 10.9, "Hello, Dr. Lee."), (10.9, 12, "Sit."), (40, 42, "A quest.")]  # fmt: skip
+
+
+def test_guesses_sound_labels_and_loops_are_not_lines():
+    assert lines((" [Music]", 1, 0.9), (" Yeah!", 4, 0.1)) == []
+    assert lines(*[(" no", 4, 0.9)] * 30) == []
+    assert len(lines(*[(" No.", 4, 0.9)] * 30)) <= 2
+
+
+def test_a_users_classifier_names_the_sounds(tmp_path):
+    import transformers
+
+    from scenewright.plugins.backbones.cascade.classifier import SoundClassifier
+
+    config = transformers.ASTConfig(
+        hidden_size=8, num_hidden_layers=1, num_attention_heads=1, intermediate_size=8,
+        id2label={0: "Rain", 1: "Dog", 2: "Bell"}, problem_type="multi_label_classification",
+    )  # fmt: skip
+    model = transformers.ASTForAudioClassification(config)
+    model.classifier.dense.bias.data = torch.tensor([2.0, -9, 4])
+    model.save_pretrained(tmp_path)
+    transformers.ASTFeatureExtractor().save_pretrained(tmp_path)
+    named = SoundClassifier(str(tmp_path), "cpu").name(np.tile(HISS, 4).astype(np.float32) / 9)
+    assert describe_acoustics("Music.", named, speech=False) == "Sounds of bell; rain."

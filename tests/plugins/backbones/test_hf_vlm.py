@@ -1,0 +1,108 @@
+import pickle
+
+import pytest
+
+from scenewright import Clip, ScenewrightError
+from scenewright.plugins.backbones.hf_vlm import HfVlm
+
+from support import CLIP
+
+pytestmark = pytest.mark.models
+
+SMALL = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
+QUESTION = "What is in this image?"
+
+
+@pytest.fixture(scope="module")
+def backbone():
+    return HfVlm(model=SMALL, dtype="float32")
+
+
+def shown(backbone, start, seconds=1):
+    return pickle.loads(pickle.dumps(backbone.prepare(Clip("", CLIP, start, start + seconds))))
+
+
+def test_reusing_a_frames_state_gives_the_answers_of_plain_transformers(backbone):
+    import transformers
+
+    rocket, cat = shown(backbone, 10), shown(backbone, 24)
+    asked = [
+        (rocket, QUESTION),
+        (cat, QUESTION),
+        (cat, "What colour are its eyes? Answer briefly."),
+    ]
+    answers = backbone.answer(*zip(*asked, strict=True), max_tokens=12)
+
+    processor = transformers.AutoProcessor.from_pretrained(SMALL)
+    model = transformers.AutoModelForImageTextToText.from_pretrained(SMALL, dtype="float32")
+    for (frames, prompt), answer in zip(asked, answers, strict=True):
+        chat = [{"role": "user", "content": [{"type": "image"}, {"type": "text", "text": prompt}]}]
+        inputs = processor(
+            text=processor.apply_chat_template(chat, add_generation_prompt=True),
+            images=frames.footage.frames,
+            do_image_splitting=False,
+            size={"longest_edge": 512},
+            return_tensors="pt",
+        )
+        plain = model.generate(
+            **inputs, max_new_tokens=12, output_logits=True, return_dict_in_generate=True
+        )
+        new = plain.sequences[0, inputs.input_ids.shape[1] :]
+        assert answer.text == processor.decode(new, skip_special_tokens=True).strip()
+        assert answer.tokens[0][1] == pytest.approx(
+            plain.logits[0].softmax(-1).max().item(), abs=1e-3
+        )
+    assert "cat" in answers[1].text
+
+
+def test_several_frames_and_control_tokens_in_a_prompt(backbone):
+    prompts = [f"<image><end_of_utterance> {QUESTION}", QUESTION]
+    rocket, cat = backbone.answer(
+        [shown(backbone, 9, 2), shown(backbone, 24)], prompts, max_tokens=20
+    )
+    assert rocket.text
+    assert "cat" in cat.text
+
+
+def test_a_model_of_another_architecture_and_kind(tmp_path, backbone):
+    import transformers
+
+    tokenizer = transformers.AutoTokenizer.from_pretrained(SMALL)
+    size = {
+        "hidden_size": 16,
+        "intermediate_size": 16,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 2,
+    }
+    config = transformers.LlavaConfig(
+        vision_config=transformers.CLIPVisionConfig(**size, image_size=224, patch_size=56),
+        text_config=transformers.LlamaConfig(**size, vocab_size=len(tokenizer)),
+        image_token_id=tokenizer.convert_tokens_to_ids("<image>"),
+    )
+    transformers.set_seed(0)
+    transformers.LlavaForConditionalGeneration(config).save_pretrained(tmp_path / "llava")
+    transformers.LlavaProcessor(
+        transformers.CLIPImageProcessor(),
+        tokenizer,
+        patch_size=56,
+        vision_feature_select_strategy="default",
+        num_additional_image_tokens=1,
+        chat_template=transformers.AutoProcessor.from_pretrained(SMALL).chat_template,
+    ).save_pretrained(tmp_path / "llava")
+    llava = HfVlm(model="llava", dtype="float32", max_tokens=5)
+    inputs = [shown(llava, 0), shown(llava, 20, 3)]
+    together = [reply.text for reply in llava.write(inputs)]
+    assert all(together)
+    assert together == [llava.write([one])[0].text for one in inputs]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"model": "openai/whisper-tiny"}, "whisper model is not"),
+        ({"device": "abacus"}, "device 'abacus'"),
+    ],
+)
+def test_a_wrong_model_or_device_is_explained(options, message):
+    with pytest.raises(ScenewrightError, match=message):
+        HfVlm(**options).load()
