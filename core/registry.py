@@ -1,7 +1,7 @@
 """Finding plugins through entry points. Listing reads metadata; only choosing imports."""
 
 from functools import cache
-from importlib.metadata import EntryPoint, EntryPoints, entry_points
+from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
 from scenewright.errors import ScenewrightError, describe, suggest
@@ -58,5 +58,5 @@ def entry_of(kind: str, plugin: type) -> EntryPoint | None:
 
 
 @cache
-def _entry_points() -> EntryPoints:
-    return entry_points().select()
+def _entry_points() -> Any:  # Its type differs between Python versions.
+    return entry_points()
