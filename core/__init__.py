@@ -7,24 +7,53 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from scenewright.alignment import Group as Group
+    from scenewright.alignment import align as align
+    from scenewright.alignment import iou as iou
+    from scenewright.answering import answer_prompts as answer_prompts
+    from scenewright.calls import Answer as Answer
+    from scenewright.calls import CallOptions as CallOptions
+    from scenewright.calls import Usage as Usage
+    from scenewright.calls import report_usage as report_usage
     from scenewright.captioning import Batch as Batch
     from scenewright.captioning import CaptionOptions as CaptionOptions
     from scenewright.captioning import caption as caption
+    from scenewright.comparison import compare as compare
     from scenewright.contracts import AnswersPrompts as AnswersPrompts
     from scenewright.contracts import Backbone as Backbone
     from scenewright.contracts import DataSource as DataSource
     from scenewright.contracts import DetectsSpeech as DetectsSpeech
     from scenewright.contracts import Plugin as Plugin
     from scenewright.contracts import Step as Step
+    from scenewright.contracts import Chooses as Chooses
+    from scenewright.contracts import Decomposes as Decomposes
+    from scenewright.contracts import Judge as Judge
     from scenewright.errors import MediaError as MediaError
     from scenewright.errors import ScenewrightError as ScenewrightError
     from scenewright.errors import suggest as suggest
+    from scenewright.errors import RateLimitError as RateLimitError
+    from scenewright.errors import RejectedError as RejectedError
+    from scenewright.errors import RetryableError as RetryableError
+    from scenewright.errors import UnreachableError as UnreachableError
+    from scenewright.evaluation import EvalOptions as EvalOptions
+    from scenewright.evaluation import evaluate as evaluate
     from scenewright.hooks import hookimpl as hookimpl
+    from scenewright.intervals import bootstrap as bootstrap
+    from scenewright.json_files import read_json_records as read_json_records
+    from scenewright.judging import Judging as Judging
+    from scenewright.judging import sentences as sentences
     from scenewright.logs import log as log
+    from scenewright.metrics import checklist as checklist
+    from scenewright.metrics import f1 as f1
+    from scenewright.metrics import miou as miou
+    from scenewright.metrics import sodam as sodam
+    from scenewright.metrics import strict_f1 as strict_f1
     from scenewright.options import InputPath as InputPath
     from scenewright.options import ModelName as ModelName
     from scenewright.options import PluginOptions as PluginOptions
     from scenewright.options import Use as Use
+    from scenewright.options import TUNING as TUNING
+    from scenewright.outputs import write_text as write_text
     from scenewright.replies import read_reply as read_reply
     from scenewright.runs import run as run
     from scenewright.schema import DIMENSIONS as DIMENSIONS
@@ -35,8 +64,12 @@ if TYPE_CHECKING:
     from scenewright.schema import Reply as Reply
     from scenewright.schema import Scene as Scene
     from scenewright.schema import Script as Script
+    from scenewright.schema import Dimension as Dimension
+    from scenewright.schema import Query as Query
+    from scenewright.schema import Question as Question
     from scenewright.scripts import load_scripts as load_scripts
     from scenewright.scripts import readable as readable
+    from scenewright.scripts import load_references as load_references
     from scenewright.settings import merge_settings as merge_settings
     from scenewright.timestamps import format_span as format_span
     from scenewright.timestamps import parse_span as parse_span
@@ -46,16 +79,29 @@ else:
     _MODULES = {
         name: module
         for module, names in {
+            "alignment": "Group align iou",
+            "answering": "answer_prompts",
+            "calls": "Answer CallOptions Usage report_usage",
             "captioning": "Batch CaptionOptions caption",
-            "contracts": "AnswersPrompts Backbone DataSource DetectsSpeech Plugin Step",
-            "errors": "MediaError ScenewrightError suggest",
+            "comparison": "compare",
+            "contracts": "AnswersPrompts Backbone Chooses DataSource Decomposes DetectsSpeech "
+            "Judge Plugin Step",
+            "errors": "MediaError RateLimitError RejectedError RetryableError "
+            "ScenewrightError UnreachableError suggest",
+            "evaluation": "EvalOptions evaluate",
             "hooks": "hookimpl",
+            "intervals": "bootstrap",
+            "json_files": "read_json_records",
+            "judging": "Judging sentences",
             "logs": "log",
-            "options": "InputPath ModelName PluginOptions Use",
+            "metrics": "checklist f1 miou sodam strict_f1",
+            "options": "InputPath ModelName PluginOptions TUNING Use",
+            "outputs": "write_text",
             "replies": "read_reply",
             "runs": "run",
-            "schema": "DIMENSIONS NO_SPEECH Clip Failure Line Reply Scene Script",
-            "scripts": "load_scripts readable",
+            "schema": "Clip DIMENSIONS Dimension Failure Line NO_SPEECH Query Question Reply "
+            "Scene Script",
+            "scripts": "load_references load_scripts readable",
             "settings": "merge_settings",
             "timestamps": "format_span parse_span parse_time",
         }.items()

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from scenewright import media
 from scenewright.console import Bar
 from scenewright.contracts import Backbone, DetectsSpeech
-from scenewright.errors import MediaError, ScenewrightError, describe
+from scenewright.errors import MediaError, failure_cause
 from scenewright.jobs import prefetched
 from scenewright.logs import log
 from scenewright.replies import ReadReply, read_reply
@@ -91,7 +91,7 @@ class Captioner:
                     return
                 rest = replace(rest, start=span.end or 0)
         except Exception as error:
-            yield _Window(clip, clip, result=_failure(error))
+            yield _Window(clip, clip, result=Failure(failure_cause(error)))
 
     def _edge(self, rest: Clip, source: object) -> Edge | None:
         if not needs_edge(rest.duration, self._window_s):
@@ -133,7 +133,7 @@ class Captioner:
             if len(replies) != len(inputs):
                 raise ValueError(f"write gave {len(replies)} replies for {len(inputs)} inputs")
         except Exception as error:
-            failure = _failure(error)
+            failure = Failure(failure_cause(error))
             # One at a time, to find the input at fault.
             return [self._ask([one])[0] for one in inputs] if len(inputs) > 1 else [failure]
         return replies
@@ -168,7 +168,7 @@ class Captioner:
             try:
                 reply = self._ask([self._backbone.prepare(gap)])[0]
             except Exception as error:
-                reply = _failure(error)
+                reply = Failure(failure_cause(error))
             result = self._complete(gap, reply, asks - 1)
         if isinstance(result, _Written):
             return result
@@ -192,7 +192,7 @@ class Captioner:
         try:
             info = media.probe(clip.video)
         except MediaError as error:
-            return _failure(error)
+            return Failure(failure_cause(error))
         if info.broken_off:
             where = format_time(info.duration)
             whole.warnings.append(f"The file breaks off at {where}; the rest of it is missing.")
@@ -210,11 +210,3 @@ class Captioner:
             made_by=self._made_by,
             **dict(whole),
         )
-
-
-def _failure(error: Exception) -> Failure:
-    """Record an error against one item, unless it is one that would fail them all."""
-    if isinstance(error, ScenewrightError) and not isinstance(error, MediaError):
-        raise error
-    log.debug("An item raised", exception=error)
-    return Failure(describe(error))

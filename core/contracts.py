@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar, runtime_checkable
 
 from scenewright import extras, registry
-from scenewright.options import PluginOptions, validated
-from scenewright.schema import Clip, Failure, Reply
+from scenewright.options import TUNING, PluginOptions, validated
+from scenewright.schema import Clip, Dimension, Failure, Reply
 
 if TYPE_CHECKING:
     from scenewright.media import Sound
@@ -42,17 +42,23 @@ class Plugin:
         entry = registry.entry_of(cls.kind, cls)
         return extras.needs_of(entry.dist, cls.extra) if cls.extra and entry and entry.dist else []
 
-    def settings(self) -> dict[str, Any]:
-        """This plugin as a manifest would name it, with every default filled in."""
-        return {"use": self.name, **self.options.model_dump(mode="json")}
+    @property
+    def model_name(self) -> str | None:
+        return getattr(self.options, "model", None)
 
-    def parts(self) -> list["Plugin"]:
+    def settings(self, *, tuning: bool = True) -> dict[str, Any]:
+        """This plugin as a manifest would name it, with every default filled in."""
+        fields = type(self.options).model_fields
+        left_out = {name for name in fields if not tuning and TUNING in fields[name].metadata}
+        return {"use": self.name, **self.options.model_dump(mode="json", exclude=left_out)}
+
+    def parts(self) -> dict[str, "Plugin"]:
         """The plugins that this one's options hold."""
-        return [value for _, value in self.options if isinstance(value, Plugin)]
+        return {name: value for name, value in self.options if isinstance(value, Plugin)}
 
     def problems(self) -> list[str]:
         """What would stop this plugin from working, each with its remedy. Asked before any work."""
-        found = [problem for part in self.parts() for problem in part.problems()]
+        found = [problem for part in self.parts().values() for problem in part.problems()]
         if command := extras.install_command(self.needs()):
             found.insert(0, f"The `{self.extra}` extra is not installed. Run: {command}")
         return list(dict.fromkeys(found))
@@ -65,10 +71,6 @@ class Backbone(Plugin, ABC, Generic[Input]):
     hears: ClassVar[bool] = False
     """Whether it takes in sound. One that does not never writes dialogue or acoustics."""
     batch_size: int = 1
-
-    @property
-    def model_name(self) -> str | None:
-        return getattr(self.options, "model", None)
 
     @abstractmethod
     def prepare(self, clip: Clip) -> Input:
@@ -102,6 +104,45 @@ class DetectsSpeech(Protocol):
     """A backbone that can tell the core where not to end a window. CPU only."""
 
     def find_speech(self, sound: "Sound") -> list[tuple[float, float]]: ...
+
+
+class Judge(Plugin, ABC):
+    """Says which keypoints a caption covers. Each method is one attempt.
+
+    With `Options` based on CallOptions it is a service: the core paces its calls, sets their
+    deadline and tries again on RetryableError. ScenewrightError stops the run; any other error
+    leaves one item unscored.
+    """
+
+    kind = "judge"
+    cached: ClassVar[bool] = True
+    """False for a judge that is quicker than the disk."""
+    prompt_version: ClassVar[str | None] = None
+    """Stored with every score. Change it whenever a change could move a verdict."""
+    prompt_tokens: ClassVar[int] = 0
+    """About how many tokens its instructions add to a request, for a dry run's estimate."""
+
+    @abstractmethod
+    async def covered(self, caption: str, keypoints: list[str]) -> list[bool]: ...
+
+    async def close(self) -> None:
+        """The event loop is ending. Let go of what is bound to it; more calls may come in another."""
+
+
+@runtime_checkable
+class Decomposes(Protocol):
+    """A judge that can break a reference scene into keypoints."""
+
+    async def decompose(self, texts: dict[Dimension, str]) -> dict[Dimension, list[str]]:
+        """Atomic facts, under the dimension whose text states them."""
+
+
+@runtime_checkable
+class Chooses(Protocol):
+    """A judge that can answer a multiple-choice question from a caption alone."""
+
+    async def choose(self, caption: str, question: str, choices: list[str]) -> int | None:
+        """The index of the answer, or None if the caption does not say."""
 
 
 class DataSource(Plugin, ABC):

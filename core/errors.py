@@ -12,6 +12,38 @@ class MediaError(ScenewrightError):
     """One video cannot be read. The rest of its batch goes on."""
 
 
+class RejectedError(ScenewrightError):
+    """A service will never take this one request. The other requests go on."""
+
+
+class RetryableError(ScenewrightError):
+    """One attempt failed and another may not: a server fault, or a reply that is no answer."""
+
+    def __init__(self, cause: str, after_s: float | None = None) -> None:
+        super().__init__(cause)
+        self.after_s = after_s
+        """The wait that the service asked for."""
+
+
+class RateLimitError(RetryableError):
+    """The service wants fewer calls."""
+
+
+class UnreachableError(RetryableError):
+    """No connection could be made."""
+
+
+def failure_cause(error: Exception) -> str:
+    """Why one item failed. An error that would fail them all is raised again."""
+    about_one_item = isinstance(error, MediaError | RejectedError | RetryableError)
+    if isinstance(error, ScenewrightError) and not about_one_item:
+        raise error
+    from scenewright.logs import log
+
+    log.debug("An item raised", exception=error)
+    return describe(error)
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """Point from a wrong name to the nearest right one, or else to all of them."""
     choices = sorted(known)

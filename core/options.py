@@ -23,6 +23,10 @@ from scenewright.settings import Stated
 Model = TypeVar("Model", bound=BaseModel)
 
 
+TUNING = "tuning"
+"""Marks an option that changes how a result is reached, not the result: `Annotated[int, TUNING]`."""
+
+
 class PluginOptions(BaseModel):
     """The base of every plugin's `Options`. An unknown option fails, with the nearest name."""
 

@@ -23,6 +23,27 @@ Seconds = Annotated[float, BeforeValidator(lambda value: round(parse_time(value)
 
 
 @dataclass(frozen=True)
+class Question:
+    """A multiple-choice question about a clip."""
+
+    text: str
+    choices: tuple[str, ...]
+    """Without their letters."""
+    answer: int
+    categories: dict[str, str] = field(default_factory=dict)
+    """Accuracy is reported by each of these, such as {"type": "Reasoning"}."""
+
+
+@dataclass(frozen=True)
+class Query:
+    """A moment to find in a clip."""
+
+    text: str
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
 class Clip:
     """A span of a video file, in seconds from the first frame that a player shows."""
 
@@ -35,6 +56,9 @@ class Clip:
     """A number from 1, or a language tag. None is the track that a player would choose."""
     frames: "tuple[Image, ...]" = field(default=(), compare=False, repr=False)
     """Pictures already chosen from the span, to be used instead of decoding it again."""
+    reference: "Script | None" = field(default=None, compare=False, repr=False)
+    questions: tuple[Question, ...] = field(default=(), compare=False, repr=False)
+    queries: tuple[Query, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def duration(self) -> float:
@@ -100,6 +124,11 @@ class Scene(Timed):
     keypoints: dict[Dimension, list[str]] = _optional({})
     lines: list[Line] = _optional([])
 
+    @property
+    def text(self) -> str:
+        """All that the scene says: what a judge sees."""
+        return " ".join(text for name in TEXT_FIELDS if (text := getattr(self, name)))
+
     def shifted(self, seconds: float) -> Self:
         lines = [line.shifted(seconds) for line in self.lines]
         return super().shifted(seconds).model_copy(update={"lines": lines})
@@ -130,6 +159,8 @@ class Script(_Record):
     audio_track: int | str | None = _optional()
     scenes: list[Scene]
     made_by: MadeBy = MadeBy()
+    keypoints_by: str | None = _optional()
+    """Who made the scenes' keypoints, where they did not come with the reference."""
     warnings: list[str] = _optional([])
     replies: list[RawReply] = _optional([])
 

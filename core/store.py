@@ -67,15 +67,16 @@ def file_key(path: Path) -> str:
 def plugin_key(plugin: Plugin) -> str:
     """Changes with the plugin's options, version and source, its parts, and the files it names."""
     entry = registry.entry_of(plugin.kind, type(plugin))
+    parts = plugin.parts()
     files = [file for path in input_paths(plugin.options) for file in _files_at(path)]
     return key_of(
         type(plugin).__qualname__,
-        plugin.settings(),
+        {name: value for name, value in plugin.settings(tuning=False).items() if name not in parts},
         version("scenewright"),
         entry.dist.version if entry and entry.dist else None,
         [hashlib.sha256(file.read_bytes()).hexdigest() for file in _source_of(type(plugin))],
         [file_key(file) for file in files],
-        [plugin_key(part) for part in plugin.parts()],
+        {name: plugin_key(part) for name, part in parts.items()},
     )
 
 

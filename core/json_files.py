@@ -1,0 +1,64 @@
+"""JSON files as they come: one value, a list, or one value a line, whatever the suffix says."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from scenewright.errors import ScenewrightError
+
+# Files joined with `cat` keep their byte-order marks.
+_NEXT_VALUE = re.compile(r"[^\s\ufeff]")
+
+
+def read_json_records(path: Path | str) -> Iterator[tuple[str, Any]]:
+    """Each record, after its place for messages. Lists are opened; lines are read lazily."""
+    try:
+        with Path(path).open(encoding="utf-8-sig") as file:
+            lines = ((number, line) for number, line in enumerate(file, 1) if line.strip())
+            first = next(lines, None)
+            if first is None:
+                raise ScenewrightError(f"{path} is empty.")
+            if _is_whole(first[1]):
+                documents: Iterator[tuple[int, str]] = chain([first], lines)
+            else:
+                documents = iter([(first[0], first[1] + file.read())])
+            for number, text in documents:
+                yield from _records(text, str(path), number)
+    except OSError as error:
+        raise ScenewrightError(f"{path} cannot be read: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise ScenewrightError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def _is_whole(line: str) -> bool:
+    try:
+        json.loads(line)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _records(text: str, path: str, line: int) -> Iterator[tuple[str, Any]]:
+    """Values one after another, as formatting a file of lines leaves them."""
+    decoder, start = json.JSONDecoder(), 0
+    first_line = line
+    while gap := _NEXT_VALUE.search(text, start):
+        line += text.count("\n", start, gap.start())
+        try:
+            value, start = decoder.raw_decode(text, gap.start())
+        except json.JSONDecodeError as error:
+            # A line's own end is not the next line.
+            at = first_line + text.count("\n", 0, min(error.pos, len(text.rstrip())))
+            raise ScenewrightError(f"{path}, line {at}: not valid JSON: {error.msg}.") from error
+        except (ValueError, RecursionError) as error:
+            raise ScenewrightError(
+                f"{path}, line {line}: nested too deeply, or too long a number."
+            ) from error
+        if isinstance(value, list):
+            yield from ((f"{path}, item {number}", item) for number, item in enumerate(value, 1))
+        else:
+            yield f"{path}, line {line}", value
+        line += text.count("\n", gap.start(), start)
