@@ -9,8 +9,12 @@ CLIP = ROOT / "examples" / "clip.mp4"
 TOYS = Path(__file__).parent / "plugin"
 
 
-def shared_media(name):
-    path = ROOT.parent / "shared" / "media" / name
+def shared_file(name):
+    path = ROOT.parent / "shared" / name
     if not path.exists():
-        pytest.skip(f"the sample video {name} is not beside the checkout")
+        pytest.skip(f"the sample file {name} is not beside the checkout")
     return path
+
+
+def shared_media(name):
+    return shared_file(f"media/{name}")
