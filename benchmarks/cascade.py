@@ -9,14 +9,11 @@ them. `ratio` is the video's length over the time taken.
 
 import argparse
 import json
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import av
+from commands import timed
 
 from scenewright import media
 
@@ -43,22 +40,14 @@ def looped(video: Path, minutes: float, folder: Path) -> Path:
 
 def measure(video: Path, settings: list[str]) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "scenewright", "caption", video, "--backbone", "cascade"]
-        command += ["-q", "-o", f"{folder}/script.json", *(f"--set={one}" for one in settings)]
-        began = time.perf_counter()
-        environment = os.environ | {"SCENEWRIGHT_CACHE": folder}
-        child = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - began
-    if status:
-        sys.exit("The command failed.")
+        command = ["caption", video, "--backbone", "cascade", "-q", "-o", f"{folder}/script.json"]
+        seconds, peak_gb = timed([*command, *(f"--set={one}" for one in settings)])
     duration = media.probe(video).duration
-    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return {
         "video_s": round(duration, 1),
         "seconds": round(seconds, 1),
         "ratio": round(duration / seconds, 2),
-        "peak_gb": round(peak_bytes / 1e9, 2),
+        "peak_gb": round(peak_gb, 2),
     }
 
 

@@ -21,22 +21,21 @@ if TYPE_CHECKING:
     from scenewright.comparison import compare as compare
     from scenewright.contracts import AnswersPrompts as AnswersPrompts
     from scenewright.contracts import Backbone as Backbone
+    from scenewright.contracts import Chooses as Chooses
     from scenewright.contracts import DataSource as DataSource
+    from scenewright.contracts import Decomposes as Decomposes
     from scenewright.contracts import DetectsSpeech as DetectsSpeech
+    from scenewright.contracts import Judge as Judge
     from scenewright.contracts import Plugin as Plugin
     from scenewright.contracts import Step as Step
-    from scenewright.contracts import Chooses as Chooses
-    from scenewright.contracts import Decomposes as Decomposes
-    from scenewright.contracts import Judge as Judge
     from scenewright.errors import MediaError as MediaError
-    from scenewright.errors import ScenewrightError as ScenewrightError
-    from scenewright.errors import suggest as suggest
     from scenewright.errors import RateLimitError as RateLimitError
     from scenewright.errors import RejectedError as RejectedError
     from scenewright.errors import RetryableError as RetryableError
+    from scenewright.errors import ScenewrightError as ScenewrightError
     from scenewright.errors import UnreachableError as UnreachableError
-    from scenewright.evaluation import EvalOptions as EvalOptions
-    from scenewright.evaluation import evaluate as evaluate
+    from scenewright.errors import suggest as suggest
+    from scenewright.evaluations import Evaluation as Evaluation
     from scenewright.hooks import hookimpl as hookimpl
     from scenewright.intervals import bootstrap as bootstrap
     from scenewright.json_files import read_json_records as read_json_records
@@ -48,28 +47,30 @@ if TYPE_CHECKING:
     from scenewright.metrics import miou as miou
     from scenewright.metrics import sodam as sodam
     from scenewright.metrics import strict_f1 as strict_f1
+    from scenewright.options import TUNING as TUNING
     from scenewright.options import InputPath as InputPath
     from scenewright.options import ModelName as ModelName
     from scenewright.options import PluginOptions as PluginOptions
     from scenewright.options import Use as Use
-    from scenewright.options import TUNING as TUNING
     from scenewright.outputs import write_text as write_text
+    from scenewright.printing import readable as readable
     from scenewright.replies import read_reply as read_reply
     from scenewright.runs import run as run
     from scenewright.schema import DIMENSIONS as DIMENSIONS
     from scenewright.schema import NO_SPEECH as NO_SPEECH
     from scenewright.schema import Clip as Clip
+    from scenewright.schema import Dimension as Dimension
     from scenewright.schema import Failure as Failure
     from scenewright.schema import Line as Line
+    from scenewright.schema import Query as Query
+    from scenewright.schema import Question as Question
     from scenewright.schema import Reply as Reply
     from scenewright.schema import Scene as Scene
     from scenewright.schema import Script as Script
-    from scenewright.schema import Dimension as Dimension
-    from scenewright.schema import Query as Query
-    from scenewright.schema import Question as Question
-    from scenewright.scripts import load_scripts as load_scripts
-    from scenewright.scripts import readable as readable
+    from scenewright.scoring import EvalOptions as EvalOptions
+    from scenewright.scoring import evaluate as evaluate
     from scenewright.scripts import load_references as load_references
+    from scenewright.scripts import load_scripts as load_scripts
     from scenewright.settings import merge_settings as merge_settings
     from scenewright.timestamps import format_span as format_span
     from scenewright.timestamps import parse_span as parse_span
@@ -88,7 +89,8 @@ else:
             "Judge Plugin Step",
             "errors": "MediaError RateLimitError RejectedError RetryableError "
             "ScenewrightError UnreachableError suggest",
-            "evaluation": "EvalOptions evaluate",
+            "scoring": "EvalOptions evaluate",
+            "evaluations": "Evaluation",
             "hooks": "hookimpl",
             "intervals": "bootstrap",
             "json_files": "read_json_records",
@@ -97,11 +99,12 @@ else:
             "metrics": "checklist f1 miou sodam strict_f1",
             "options": "InputPath ModelName PluginOptions TUNING Use",
             "outputs": "write_text",
+            "printing": "readable",
             "replies": "read_reply",
             "runs": "run",
             "schema": "Clip DIMENSIONS Dimension Failure Line NO_SPEECH Query Question Reply "
             "Scene Script",
-            "scripts": "load_references load_scripts readable",
+            "scripts": "load_references load_scripts",
             "settings": "merge_settings",
             "timestamps": "format_span parse_span parse_time",
         }.items()

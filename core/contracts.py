@@ -126,7 +126,7 @@ class Judge(Plugin, ABC):
     async def covered(self, caption: str, keypoints: list[str]) -> list[bool]: ...
 
     async def close(self) -> None:
-        """The event loop is ending. Let go of what is bound to it; more calls may come in another."""
+        """Let go of what is bound to the event loop. More calls may come, in another."""
 
 
 @runtime_checkable

@@ -24,7 +24,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 TUNING = "tuning"
-"""Marks an option that changes how a result is reached, not the result: `Annotated[int, TUNING]`."""
+"""Marks an option that cannot change a result, as in `Annotated[int, TUNING]`."""
 
 
 class PluginOptions(BaseModel):

@@ -3,11 +3,10 @@
 import json
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
-import json_repair
-
-from scenewright.schema import TEXT_FIELDS, Scene
+from scenewright.schema import DIMENSIONS, TEXT_FIELDS, Scene
 from scenewright.timestamps import parse_span
 
 # Ten times the longest reply that a model is allowed to write.
@@ -34,24 +33,40 @@ class ReadReply:
     repairs: list[str] = field(default_factory=list)
 
 
-def read_reply(text: str) -> ReadReply:
-    """The scenes in a reply. It never raises: a reply without any gives none, and the reason."""
+def read_reply(reply: Any, *, as_written: bool = False) -> ReadReply:
+    """The scenes in a reply's text, or in its parsed JSON. It never raises: a reply without any
+    gives none, and the reason.
+
+    Args:
+        as_written: For scoring, where a repair must earn nothing. A scene without text stays,
+            and one that ends before it starts has no length.
+    """
     result = ReadReply()
-    if len(text) > MAX_REPLY_CHARACTERS:
+    if isinstance(reply, str) and len(reply) > MAX_REPLY_CHARACTERS:
         result.repairs.append(f"the reply is longer than {MAX_REPLY_CHARACTERS:,} characters")
         return result
     try:
-        items = _scene_items(_parse_json(text, result.repairs), result.repairs)
-        for number, item in enumerate(items, 1):
+        parsed = _parse_json(reply, result.repairs) if isinstance(reply, str) else reply
+        for number, item in enumerate(_scene_items(parsed, result.repairs), 1):
             notes: list[str] = []
             try:
-                result.scenes.append(_read_scene(item, notes))
+                result.scenes.append(_read_scene(item, notes, as_written))
             except ValueError as error:
                 notes = [f"dropped: {error}"]
             result.repairs += [f"scene {number}: {note}" for note in notes]
     except RecursionError:
         result.repairs.append("the reply is nested too deeply")
     return result
+
+
+def plain_keys(item: dict[Any, Any]) -> dict[str, Any]:
+    """The same object, whatever case and spacing its keys were typed in."""
+    return {_plain_key(key): value for key, value in item.items()}
+
+
+@lru_cache(maxsize=1024)
+def _plain_key(key: object) -> str:
+    return re.sub(r"[\s-]+", "_", str(key).strip().lower())
 
 
 def _parse_json(text: str, repairs: list[str]) -> Any:
@@ -70,6 +85,8 @@ def _parse_json(text: str, repairs: list[str]) -> Any:
             return parsed
     except ValueError:
         pass
+    import json_repair
+
     body = body.rpartition("```")[0] or body
     complete = body.rstrip().endswith(("]", "}"))
     repairs.append("repaired invalid JSON" if complete else "closed JSON that was cut off")
@@ -83,48 +100,59 @@ def _parse_json(text: str, repairs: list[str]) -> Any:
 def _scene_items(parsed: Any, repairs: list[str]) -> list[Any]:
     if not isinstance(parsed, list):
         repairs.append("the JSON was not a list of scenes")
-        inner = parsed.values() if isinstance(parsed, dict) and not _span_of(parsed) else []
+        wrapper = isinstance(parsed, dict) and _span_of(plain_keys(parsed)) is None
+        inner = parsed.values() if wrapper else []
         parsed = next((value for value in inner if isinstance(value, list)), [parsed])
     return [item for group in parsed for item in (group if isinstance(group, list) else [group])]
 
 
-def _read_scene(item: Any, notes: list[str]) -> Scene:
+def _read_scene(item: Any, notes: list[str], as_written: bool) -> Scene:
     if not isinstance(item, dict):
         raise ValueError("it is not an object")
+    item = plain_keys(item)
     span = _span_of(item)
     if span is None:
         raise ValueError("it has no timestamp")
     start, end = parse_span(span)
     if end < start:
-        notes.append("its start and end were swapped")
-        start, end = end, start
-    texts: dict[str, Any] = {}
-    for key, value in _plain_keys(item).items():
+        notes.append("it ends before it starts" if as_written else "its start and end were swapped")
+        start, end = (start, start) if as_written else (end, start)
+    fields: dict[str, Any] = {}
+    for key, value in item.items():
         name = _FIELDS.get(key.removesuffix("_en"))
-        text = _as_text(value) if name else ""
-        if name and text and (name not in texts or key.endswith("_en")):
-            texts[name] = text
+        if name and (name not in fields or key.endswith("_en")) and (text := _as_text(value)):
+            fields[name] = text
             if not isinstance(value, str):
                 notes.append(f"{key} was not text")
-    if not texts:
+    if not (fields or as_written):
         raise ValueError("it has no description")
-    return Scene(start=start, end=end, **texts)
+    if as_written and isinstance(item.get("keypoints"), dict):
+        fields["keypoints"] = _keypoints(plain_keys(item["keypoints"]))
+    return Scene(start=start, end=end, **fields)
 
 
-def _span_of(item: dict[Any, Any]) -> Any:
-    plain = _plain_keys(item)
-    spans = [plain[key] for key in _SPAN_KEYS if key in plain]
-    spans += [[plain[start], plain[end]] for start, end in _END_KEYS if {start, end} <= set(plain)]
-    return spans[0] if spans else None
+def _keypoints(given: dict[str, Any]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for key, facts in given.items():
+        if (name := _FIELDS.get(key)) in DIMENSIONS:
+            facts = plain_keys(facts).get("gt_keypoints") if isinstance(facts, dict) else facts
+            texts = map(_as_text, facts if isinstance(facts, list) else [facts])
+            found[name] = [text for text in texts if text]
+    return found
 
 
-def _plain_keys(item: dict[Any, Any]) -> dict[str, Any]:
-    return {re.sub(r"[\s-]+", "_", str(key).strip().lower()): value for key, value in item.items()}
+def _span_of(item: dict[str, Any]) -> Any:
+    for key in _SPAN_KEYS:
+        if key in item:
+            return item[key]
+    return next(([item[a], item[b]] for a, b in _END_KEYS if a in item and b in item), None)
 
 
 def _as_text(value: Any) -> str:
+    if isinstance(value, str):
+        # A reply cut inside an escaped pair leaves half a character, which UTF-8 cannot hold.
+        return value.strip() if value.isascii() else value.encode(errors="ignore").decode().strip()
     if isinstance(value, dict | list):
         parts = value.values() if isinstance(value, dict) else value
         return " ".join(filter(None, map(_as_text, parts)))
-    # A reply cut inside an escaped pair leaves half a character, which UTF-8 cannot hold.
-    return "" if value is None else str(value).encode(errors="ignore").decode().strip()
+    return "" if value is None else str(value)

@@ -1,65 +1,84 @@
-"""Scripts as files, and as text for people."""
+"""Scripts as files: ours, and the rows that the paper's authors use."""
 
 import json
-import textwrap
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from scenewright.errors import ScenewrightError
-from scenewright.logs import printable
+from scenewright.json_files import read_json_records
+from scenewright.logs import log
 from scenewright.options import validated
-from scenewright.schema import TEXT_FIELDS, Script
-from scenewright.timestamps import format_span, format_time
+from scenewright.replies import plain_keys, read_reply
+from scenewright.schema import Script
 
 FORMAT = 1
 
+_PREDICTION_KEYS = ("prediction_json", "prediction_json_en", "prediction", "pred")
+_REFERENCE_KEYS = ("human_json_anno", "human_json_anno_en")
+
 
 def load_scripts(path: Path | str) -> Iterator[Script]:
-    """The scripts in a file: one a line in `.jsonl`, read lazily; otherwise one, or a JSON list."""
-    path = Path(path)
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            if path.suffix.lower() != ".jsonl":
-                yield from _parse(file.read(), str(path))
-                return
-            for number, line in enumerate(file, 1):
-                if line.strip():
-                    yield from _parse(line, f"{path}, line {number}")
-    except OSError as error:
-        raise ScenewrightError(f"{path} cannot be read: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise ScenewrightError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    """The scripts in a file, read lazily. Of a row that has both, the prediction is the script."""
+    first_keys = None
+    for where, row in _rows(path):
+        keys = _PREDICTION_KEYS if any(key in row for key in _PREDICTION_KEYS) else _REFERENCE_KEYS
+        # Otherwise a row that lost its prediction would be scored with its own reference.
+        if "clip_path" in row and keys != (first_keys := first_keys or keys):
+            raise ScenewrightError(f"{where}: some rows have a prediction and others have none.")
+        yield _script(row, keys, where)
 
 
-def _parse(text: str, where: str) -> Iterator[Script]:
-    try:
-        parsed = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise ScenewrightError(f"{where}: not valid JSON: {error}.") from error
-    for record in parsed if isinstance(parsed, list) else [parsed]:
-        found = record.get("format") if isinstance(record, dict) else None
-        if isinstance(found, int) and found > FORMAT:
-            raise ScenewrightError(f"{where} is in script format {found}. Upgrade scenewright.")
-        yield validated(Script, record, where)
+def load_references(path: Path | str) -> Iterator[Script]:
+    """As load_scripts; but of a row that has both, the reference is the script."""
+    for where, row in _rows(path):
+        keys = _REFERENCE_KEYS if any(key in row for key in _REFERENCE_KEYS) else _PREDICTION_KEYS
+        script = _script(row, keys, where)
+        for repair in script.warnings if "clip_path" in row else []:
+            log.warning("A reference was not read whole", place=where, cause=repair)
+        yield script
 
 
 def dump_script(script: Script, *, indent: int | None = None) -> str:
     return json.dumps(script.model_dump(), ensure_ascii=False, indent=indent) + "\n"
 
 
-def readable(script: Script, width: int = 100) -> str:
-    """The script as plain text: each scene's span, then its dimensions."""
-    count = len(script.scenes)
-    rows = [f"{script.id}  ({format_time(script.duration)}, {count} scene{'s' * (count != 1)})"]
-    rows += [f"Warning: {warning}" for warning in script.warnings]
-    for number, scene in enumerate(script.scenes, 1):
-        rows += ["", f"Scene {number}  {format_span(scene.start, scene.end)}"]
-        for name in TEXT_FIELDS:
-            paragraphs = [getattr(scene, name)]
-            if name == "dialogue" and scene.lines:
-                paragraphs = [f"[{format_time(line.start)}] {line.text}" for line in scene.lines]
-            wrapped = [
-                row for text in paragraphs for row in textwrap.wrap(text, max(width - 14, 20))
-            ]
-            rows += [f"  {'' if i else name.title():<12}{row}" for i, row in enumerate(wrapped)]
-    return printable("\n".join(rows))
+def _rows(path: Path | str) -> Iterator[tuple[str, dict[str, Any]]]:
+    for where, record in read_json_records(path):
+        if not isinstance(record, dict):
+            raise ScenewrightError(f"{where}: expected a script, but found {record!r:.40}.")
+        row = plain_keys(record)
+        if "scenes" in record or "format" in record:
+            yield where, record
+        elif "clip_path" in row or "scenes" in row:
+            yield where, row
+        elif record and all(isinstance(scenes, list) for scenes in record.values()):
+            for clip, scenes in record.items():
+                yield f"{where}, {clip}", {"clip_path": clip, "pred": scenes}
+        else:
+            raise ScenewrightError(
+                f"{where}: not a script, which has `id` and `scenes`, or else `clip_path`. "
+                f"Its keys are: {', '.join(record):.200}."
+            )
+
+
+def _script(row: dict[str, Any], keys: tuple[str, ...], where: str) -> Script:
+    if "scenes" in row or "clip_path" not in row:
+        if isinstance(found := row.get("format"), int) and found > FORMAT:
+            raise ScenewrightError(f"{where} is in script format {found}. Upgrade scenewright.")
+        return validated(Script, row, where)
+    given = [row[key] for key in keys if key in row]
+    if not given:
+        expected = ", ".join(_PREDICTION_KEYS + _REFERENCE_KEYS)
+        raise ScenewrightError(f"{where}: it has no scenes. Expected one of: {expected}.")
+    # A prediction is the first of its keys that holds something; a reference, the first it has.
+    scenes = next(filter(None, given), []) if keys == _PREDICTION_KEYS else given[0] or []
+    read = read_reply(scenes, as_written=True)
+    fields = {
+        "id": row["clip_path"],
+        "video": row["clip_path"],
+        "duration": row.get("duration") or max((scene.end for scene in read.scenes), default=0),
+        "scenes": read.scenes,
+        "warnings": read.repairs,
+    }
+    return validated(Script, fields, where)

@@ -39,7 +39,7 @@ def caption(
     INPUT is a video, a folder, or a list of videos (.txt, .csv or .tsv). One video's script is
     printed as well as saved. Run the same command again to go on after a stop.
     """
-    from scenewright import captioning, scripts
+    from scenewright import captioning, printing
     from scenewright.logs import log
     from scenewright.options import validated
     from scenewright.settings import merge_settings, parse_assignments
@@ -56,7 +56,7 @@ def caption(
     arguments: dict[str, Any] = dict(options) | ({"source": first} if one else {})
     result = captioning.caption(output=output, **arguments)
     if one:
-        click.echo(scripts.readable(result, min(shutil.get_terminal_size((100, 0)).columns, 100)))
+        click.echo(printing.readable(result, min(shutil.get_terminal_size((100, 0)).columns, 100)))
         log.info("Saved", path=output)
     else:
         _report(result, output, captioning.failures_path(output))

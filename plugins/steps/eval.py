@@ -1,0 +1,17 @@
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from scenewright import EvalOptions, Evaluation, Step, evaluate
+
+
+class Eval(Step):
+    """Scores scripts against references. The step's folder is one that `compare` takes."""
+
+    Options = EvalOptions
+    options: EvalOptions
+
+    def run(self, inputs: Mapping[str, Path], folder: Path) -> dict[str, Any]:
+        evaluation: Evaluation = evaluate(output=folder, **self.options.arguments())
+        figures = evaluation.model_dump(mode="json", exclude={"format", "per_clip"})
+        return figures | {"failed": evaluation.unscored}
