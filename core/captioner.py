@@ -202,11 +202,16 @@ class Captioner:
             whole.scenes = [scene.model_copy(update=unheard) for scene in whole.scenes]
         span = (clip.start, clip.start + clip.duration)
         return Script(
-            id=clip.id,
-            video=os.fspath(clip.video),
+            id=_as_text(clip.id),
+            video=_as_text(clip.video),
             duration=info.duration,
             span=None if (clip.start, clip.end) == (0, info.duration) else span,
             audio_track=clip.audio_track,
             made_by=self._made_by,
             **dict(whole),
         )
+
+
+def _as_text(name: str | os.PathLike[str]) -> str:
+    """A file's name need not be UTF-8, but a script must."""
+    return os.fsencode(name).decode(errors="backslashreplace")

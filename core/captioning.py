@@ -143,6 +143,7 @@ def _caption_all(options: CaptionOptions, output: Path | None) -> Batch:
             )
             if output.exists() and not options.overwrite:
                 unmatched.update(map(_subject, load_scripts(output)))
+                log.info("An earlier output will be replaced", path=output)
         bar = stack.enter_context(progress_bar("Captioning", total))
         for clip, result in Captioner(options.backbone, options.window_s).scripts(
             _clips(options), bar
@@ -205,7 +206,8 @@ def _holds_one(output: Path) -> bool:
 
 def _subject(script: Script) -> object:
     """What a script is of, and what made it. A new one replaces an old one if these agree."""
-    return script.video, script.duration, script.span, script.audio_track, script.made_by.backbone
+    maker = script.made_by.backbone, script.made_by.model
+    return script.video, script.duration, script.span, script.audio_track, maker
 
 
 def _record_failures(failures: dict[str, str], path: Path, overwrite: bool) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import av
 from av.container import InputContainer
-from av.stream import Disposition, Stream
+from av.stream import Disposition
 
 from scenewright.errors import MediaError
 from scenewright.media.container import decode, frame_time, open_container, packet_time, packets
@@ -20,6 +20,7 @@ MAX_FRAME_PIXELS = 16384 * 8640
 MAX_DURATION_S = 7 * 24 * 3600
 _TAIL_S = 10.0
 _HEADER_SLACK_S = 1.0
+_CLOCK_SLACK_S = 1.0
 
 
 @dataclass(frozen=True)
@@ -148,22 +149,33 @@ def _find_end(path: Path, played: Sequence[int]) -> tuple[float, bool]:
             stated = (container.duration or 0) / av.time_base
             # Containers differ on whether their duration counts from 0 or from their start time.
             last_seconds = stated + (container.start_time or 0) / av.time_base - _TAIL_S
-            if not whole_file and stated > _TAIL_S:
+            may_restart = container.format.flags & av.format.Flags.ts_discont.value
+            if not (whole_file or may_restart) and stated > _TAIL_S:
                 with suppress(av.FFmpegError):
                     container.seek(int(last_seconds * av.time_base))
-            ends, cut_short = _stream_ends(container, list(container.streams))
+            ends, cut_short = _stream_ends(container, path, played[0])
         played_end = max(ends.get(index, float("-inf")) for index in played)
         if played_end >= stated - _HEADER_SLACK_S:
             break
     return played_end, cut_short or max(ends.values(), default=0) < stated - _HEADER_SLACK_S
 
 
-def _stream_ends(container: InputContainer, streams: list[Stream]) -> tuple[dict[int, float], bool]:
+def _stream_ends(
+    container: InputContainer, path: Path, video: int
+) -> tuple[dict[int, float], bool]:
     """Each stream's end, and whether the last packet was incomplete."""
     ends: dict[int, float] = {}
     cut_short = False
-    for packet in packets(container, streams):
+    clock = float("-inf")
+    for packet in packets(container, list(container.streams)):
         cut_short = packet.is_corrupt
+        if packet.stream.index == video and packet.dts is not None:
+            before, clock = clock, float(packet.dts * (packet.time_base or 0))
+            if clock < before - _CLOCK_SLACK_S:
+                raise MediaError(
+                    f"{path} has a clock that starts again midway, as recordings joined end to end "
+                    "do. Caption the parts, or copy it into an MP4 file first."
+                )
         if (start := packet_time(packet)) is not None and not packet.is_discard:
             end = start + float((packet.duration or 0) * (packet.time_base or 0))
             ends[packet.stream.index] = max(end, ends.get(packet.stream.index, end))

@@ -1,4 +1,6 @@
 import json
+import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -98,3 +100,11 @@ def test_quick_commands_import_nothing_heavy(process, arguments, unwanted):
     assert result.returncode == 0
     assert "click" in imported
     assert not imported & set(unwanted.split())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_name_in_another_encoding_does_not_stop_a_batch(process):
+    Path("in/b.mp4").rename(os.fsdecode(b"in/caf\xe9.mp4"))
+    Path(os.fsdecode(b"in/vid\xe9.mp4")).touch()
+    assert process("caption", "in", *GRID).returncode == 1
+    assert [script.id for script in load_scripts("in.scripts.jsonl")] == ["a.mp4", "caf\\xe9.mp4"]

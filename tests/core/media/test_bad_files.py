@@ -92,3 +92,10 @@ def test_a_name_is_never_read_as_a_protocol(tmp_path):
     make_video(tmp_path / "a.ts", 1).rename(tmp_path / "concat:b.ts|b.ts")
     make_video(tmp_path / "b.ts", 5)
     assert media.probe("concat:b.ts|b.ts").duration == pytest.approx(1, abs=0.11)
+
+
+def test_a_clock_that_starts_again_is_refused_rather_than_half_read(tmp_path):
+    parts = [make_video(tmp_path / f"{seconds}.ts", seconds).read_bytes() for seconds in (30, 20)]
+    (tmp_path / "joined.ts").write_bytes(b"".join(parts))
+    with pytest.raises(MediaError, match="clock that starts again"):
+        media.probe("joined.ts")

@@ -36,7 +36,7 @@ class Grid(Backbone):
         if "poison" in clip.id:
             raise RuntimeError("the model choked")
         with calls.open("a") as file:
-            print(clip.id, clip.start, clip.end, file=file)
+            print(clip.id.encode(errors="replace").decode(), clip.start, clip.end, file=file)
         scenes, start = [], 0
         while start < clip.duration:
             end = min(start + self.options.every_s, clip.duration)
