@@ -9,12 +9,8 @@ from typing import Any
 from pydantic import Field, field_validator
 
 from scenewright import Clip, DataSource, InputPath, PluginOptions, ScenewrightError
+from scenewright.plugins.datasources.video_folders import videos_under
 from scenewright.plugins.datasources.video_lists import LIST_SUFFIXES, read_list
-
-VIDEO_SUFFIXES = frozenset(
-    ".3g2 .3gp .asf .avi .divx .dv .f4v .flv .m2t .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf "
-    ".ogv .qt .rm .rmvb .ts .vob .webm .wmv .y4m".split()
-)
 
 
 class Files(DataSource):
@@ -56,7 +52,7 @@ class Files(DataSource):
 def _clips_at(path: Path) -> Iterator[Clip]:
     clips: Iterator[Clip] = iter([Clip("", path)])
     if path.is_dir():
-        clips = (Clip("", video) for video in _videos_under(path))
+        clips = (Clip("", video) for video in videos_under(path))
     elif path.suffix.lower() in LIST_SUFFIXES:
         clips = read_list(path)
     first = next(clips, None)
@@ -64,23 +60,6 @@ def _clips_at(path: Path) -> Iterator[Clip]:
         raise ScenewrightError(f"There is no video in {path}.")
     yield first
     yield from clips
-
-
-def _videos_under(folder: Path) -> Iterator[Path]:
-    def refuse(error: OSError) -> None:
-        raise ScenewrightError(f"{error.filename} cannot be listed: {error.strerror}.")
-
-    visited = set()
-    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
-        if (real := os.path.realpath(parent)) in visited:
-            folders.clear()
-            continue
-        visited.add(real)
-        # Hidden files include the `._` twins that macOS leaves on other file systems.
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
-            if path.suffix.lower() in VIDEO_SUFFIXES:
-                yield path
 
 
 def _span_mark(clip: Clip) -> str:
