@@ -84,11 +84,8 @@ class Qa(Step):
 def _captions(path: Path, clips: list[Clip]) -> dict[str, str]:
     captions: dict[str, str] = {}
     for script in load_scripts(path):
-        text = _timed_text(script)
-        # A failed attempt, which has no scenes, can stand beside the one that replaced it.
-        captions[script.id] = captions.get(script.id) or text
-        if text and text != captions[script.id]:
-            raise ScenewrightError(f"{path} has two different scripts for {script.id!r}. Keep one.")
+        # As in `eval`, the last script with scenes counts.
+        captions[script.id] = _timed_text(script) or captions.get(script.id, "")
     if not captions:
         raise ScenewrightError(f"{path} holds no scripts.")
     absent = [clip.id for clip in clips if not captions.get(clip.id)]

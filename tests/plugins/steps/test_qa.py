@@ -122,8 +122,8 @@ def test_an_absent_video_fails_once_and_its_questions_count_as_wrong():
     assert [figures[n] for n in ("accuracy", "questions", "missing", "failed")] == [0, 4, 2, 0]
 
 
-def test_a_script_without_scenes_is_missing_unless_it_was_made_again():
-    write_scripts(("00123", None), ("00123", "Red."), ("-b", None), ("other", "Blue."))
+def test_a_videos_last_script_with_scenes_counts_and_without_one_it_is_missing():
+    write_scripts(("00123", "Blue."), ("00123", "Red."), ("00123", None), ("-b", None))
     status, figures = run(QA_ALONE)
     assert (status, figures["accuracy"], figures["missing"]) == ("done", 0.25, 2)
 
@@ -141,16 +141,9 @@ def test_one_limit_serves_both_steps():
     assert (figures["questions"], figures["accuracy"]) == (2, 1)
 
 
-@pytest.mark.parametrize(
-    ("scripts", "message"),
-    [
-        ([("00123.mp4", "Red.")], "a script has the id '00123.mp4', and a video '00123'"),
-        ([("-b", "Red."), ("-b", "Blue.")], "two different scripts for '-b'"),
-    ],
-)
-def test_scripts_that_cannot_be_matched_are_an_error(scripts, message):
-    write_scripts(*scripts)
-    with pytest.raises(ScenewrightError, match=message):
+def test_scripts_that_match_no_video_are_an_error():
+    write_scripts(("00123.mp4", "Red."))
+    with pytest.raises(ScenewrightError, match=r"the id '00123\.mp4', and a video '00123'"):
         run(QA_ALONE)
 
 
