@@ -10,7 +10,7 @@ from scenewright.json_files import read_json_records
 from scenewright.logs import log
 from scenewright.options import validated
 from scenewright.replies import plain_keys, read_reply
-from scenewright.schema import Script
+from scenewright.schema import Scene, Script
 
 FORMAT = 1
 
@@ -48,9 +48,9 @@ def _rows(path: Path | str) -> Iterator[tuple[str, dict[str, Any]]]:
         if not isinstance(record, dict):
             raise ScenewrightError(f"{where}: expected a script, but found {record!r:.40}.")
         row = plain_keys(record)
-        if "scenes" in record or "format" in record:
-            yield where, record
-        elif "clip_path" in row or "scenes" in row:
+        if "scenes" in row or "format" in row:
+            yield where, _as_named_in(Script, record)
+        elif "clip_path" in row:
             yield where, row
         elif record and all(isinstance(scenes, list) for scenes in record.values()):
             for clip, scenes in record.items():
@@ -62,10 +62,21 @@ def _rows(path: Path | str) -> Iterator[tuple[str, dict[str, Any]]]:
             )
 
 
+def _as_named_in(model: type[Scene | Script], record: Any) -> Any:
+    """Our own keys in any letter case, and null for empty. Other tools' keys stay as they are."""
+    if not isinstance(record, dict):
+        return record
+    ours = {key: value for key, value in plain_keys(record).items() if key in model.model_fields}
+    theirs = {key: value for key, value in record.items() if key.strip().lower() not in ours}
+    return {key: value for key, value in ours.items() if value is not None} | theirs
+
+
 def _script(row: dict[str, Any], keys: tuple[str, ...], where: str) -> Script:
     if "scenes" in row or "clip_path" not in row:
         if isinstance(found := row.get("format"), int) and found > FORMAT:
             raise ScenewrightError(f"{where} is in script format {found}. Upgrade scenewright.")
+        if isinstance(scenes := row.get("scenes"), list):
+            row["scenes"] = [_as_named_in(Scene, scene) for scene in scenes]
         return validated(Script, row, where)
     given = [row[key] for key in keys if key in row]
     if not given:

@@ -1,5 +1,7 @@
 """The `scenewright` command. Each subcommand imports what it needs only when it runs."""
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -22,6 +24,8 @@ class _Commands(click.Group):
         return self.commands.get(cmd_name) or self._added().get(cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # A script may be in any language.
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except ScenewrightError as error:

@@ -25,11 +25,14 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     assert list(load_scripts("A.JSONL")) == [SCRIPT, SCRIPT]
 
 
-def test_other_tools_keys_and_time_spellings_are_kept(tmp_path):
-    scene = {"start": "0:00", "end": "1:05", "mood": "calm"}
+def test_typed_keys_and_times_are_understood_and_other_keys_are_kept(tmp_path):
+    scene = {"Start": "0:00", "END": "1:05", "Events": "Snow.", "camera": None, "Mood": "calm"}
     (tmp_path / "a.json").write_text(json.dumps({"id": "a", "duration": 65, "scenes": [scene]}))
     (script,) = load_scripts("a.json")
-    assert script.model_dump()["scenes"][0].items() >= {"end": 65, "mood": "calm"}.items()
+    assert (
+        script.model_dump()["scenes"][0].items()
+        >= {"end": 65, "events": "Snow.", "Mood": "calm"}.items()
+    )
 
 
 @pytest.mark.parametrize(
