@@ -2,7 +2,6 @@
 
 import asyncio
 import random
-import time
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -20,7 +19,7 @@ from scenewright.errors import (
 )
 from scenewright.logs import log
 from scenewright.options import TUNING, PluginOptions
-from scenewright.pacing import Pacer
+from scenewright.pacing import Pacer, now
 from scenewright.schema import Failure
 
 Value = TypeVar("Value")
@@ -29,7 +28,7 @@ _FIRST_WAIT_S, _LONGEST_WAIT_S = 0.25, 30.0
 # A rate limit is no fault of the call, so it has a bound of its own.
 _MOST_RATE_LIMITS = 60
 _PATIENCE_S = 300.0
-_ATTEMPTS_TO_REACH = 3
+_ATTEMPTS_TO_REACH, _TIME_TO_REACH_S = 3, 3.0
 _FAILURES_IN_A_ROW = 25
 
 
@@ -75,31 +74,38 @@ class Caller:
     def __init__(self, service: str, options: CallOptions, usage: Usage) -> None:
         self._service, self._options, self._usage = service, options, usage
         self._pacer = Pacer(options.concurrency, options.per_second, options.timeout_s)
-        self._reached = False
-        self._last_success = time.monotonic()
+        self._worked = False
         self._failures_in_a_row = 0
+        self._replies = 0
+        self._silence_began = 0.0
+        self._unanswered: set[object] = set()
+        """The calls that have failed an attempt since the service last replied to any."""
 
     async def call(self, attempt: Callable[[], Awaitable[Value]]) -> Answer[Value] | Failure:
         """The first good result. Raises ScenewrightError when going on would be of no use."""
         faults = limits = 0
+        this_call, replies_before = object(), self._replies
         while True:
             try:
-                return await self._attempt(attempt)
+                return await self._attempt(attempt, this_call)
             except RejectedError as error:
-                return self._give_up(str(error))
+                return self._give_up(str(error), silent=False)
             except RetryableError as error:
                 limited = isinstance(error, RateLimitError)
                 faults, limits = faults + (not limited), limits + limited
                 self._stop_if_hopeless(error, faults)
                 if faults >= self._options.attempts or limits >= _MOST_RATE_LIMITS:
-                    return self._give_up(f"{error} (tried {faults + limits} times)")
+                    tries = f" (tried {faults + limits} times)" if faults + limits > 1 else ""
+                    return self._give_up(f"{error}{tries}", silent=self._replies == replies_before)
                 log.debug("Trying again", service=self._service, cause=error)
-                backoff = min(_FIRST_WAIT_S * 2 ** max(faults - 1, 0), _LONGEST_WAIT_S)
+                backoff = min(_FIRST_WAIT_S * 2 ** min(max(faults - 1, 0), 16), _LONGEST_WAIT_S)
                 # Not the seeded generator: how often a service fails must not change a run.
                 jitter = random.SystemRandom().random()
                 await asyncio.sleep(max(error.after_s or 0, backoff) + backoff * jitter)
 
-    async def _attempt(self, attempt: Callable[[], Awaitable[Value]]) -> Answer[Value]:
+    async def _attempt(
+        self, attempt: Callable[[], Awaitable[Value]], call: object
+    ) -> Answer[Value]:
         reports: list[tuple[str | None, int, int]] = []
         _reports.set(reports)
         try:
@@ -107,33 +113,48 @@ class Caller:
                 self._usage.requests += 1
                 value = await attempt()
         except TimeoutError:
+            self._note(call, replied=False)
             raise RetryableError(f"no reply in {self._options.timeout_s:g} s") from None
-        except ScenewrightError:
+        except ScenewrightError as error:
+            self._note(call, replied=bool(reports) or isinstance(error, RejectedError))
             raise
         except Exception as error:
             log.debug("A call raised", exception=error)
             raise RejectedError(describe(error)) from error
         finally:
-            self._reached = self._reached or bool(reports)
             self._usage.input_tokens += sum(report[1] for report in reports)
             self._usage.output_tokens += sum(report[2] for report in reports)
-        self._reached, self._failures_in_a_row, self._last_success = True, 0, time.monotonic()
+        self._note(call, replied=True)
+        self._worked, self._failures_in_a_row = True, 0
         return Answer(value, reports[-1][0] if reports else None)
 
+    def _note(self, call: object, *, replied: bool) -> None:
+        if replied:
+            self._replies += 1
+            self._unanswered.clear()
+            return
+        if not self._unanswered:
+            self._silence_began = now()
+        self._unanswered.add(call)
+
     def _stop_if_hopeless(self, error: RetryableError, faults: int) -> None:
-        if isinstance(error, UnreachableError) and not self._reached:
-            if faults >= min(_ATTEMPTS_TO_REACH, self._options.attempts):
-                raise ScenewrightError(f"{self._service} cannot be reached: {error}") from error
-        elif time.monotonic() - self._last_success + (error.after_s or 0) > _PATIENCE_S and (
-            isinstance(error, RateLimitError) or (error.after_s or 0) > _PATIENCE_S
-        ):
+        never_reached = isinstance(error, UnreachableError) and not self._replies
+        tried_enough = faults >= min(_ATTEMPTS_TO_REACH, self._options.attempts)
+        silent_s = now() - self._silence_began if self._unanswered else 0
+        if never_reached and (tried_enough or silent_s > _TIME_TO_REACH_S):
+            raise ScenewrightError(f"{self._service} cannot be reached: {error}") from error
+        # A few calls that hang for long may be at fault themselves. Many are not.
+        down = isinstance(error, RateLimitError) or len(self._unanswered) >= _FAILURES_IN_A_ROW
+        if (silent_s if down else 0) + (error.after_s or 0) > _PATIENCE_S:
             raise ScenewrightError(
-                f"{self._service} will take no calls for {_PATIENCE_S / 60:g} minutes or more: "
+                f"{self._service} takes no calls for {_PATIENCE_S / 60:g} minutes or more: "
                 f"{error}\nFinished calls are kept: run the same command again later."
             ) from error
 
-    def _give_up(self, cause: str) -> Failure:
-        self._failures_in_a_row += 1
+    def _give_up(self, cause: str, *, silent: bool) -> Failure:
+        # Calls that always fail gather at the end of a run, and are all that a second run asks.
+        # They are no reason to stop while the service replies and these settings have worked.
+        self._failures_in_a_row += silent or not (self._worked or self._usage.reused)
         if self._failures_in_a_row >= _FAILURES_IN_A_ROW:
             raise ScenewrightError(
                 f"{_FAILURES_IN_A_ROW} calls in a row to {self._service} failed. The last: {cause}"
