@@ -1,0 +1,76 @@
+"""Chat Completions, which OpenAI has in common with vLLM, Ollama and llama.cpp."""
+
+from typing import TYPE_CHECKING, Any
+
+from pydantic import Field
+
+from scenewright.plugins.vendors.base import Completion, ReplyModel, Vendor, VendorOptions
+
+if TYPE_CHECKING:
+    import httpx2
+    from openai import AsyncOpenAI
+    from openai.types.chat import ChatCompletion
+
+_FAULTS = {"length": "truncated", "content_filter": "blocked", "abort": "broken off"}
+
+
+class OpenAIOptions(VendorOptions):
+    model: str = Field("gpt-6.1-terra", min_length=1, description="The model's id on its server.")
+    temperature: float | None = Field(
+        None, ge=0, le=2, description="Use 0 on a local server. Reasoning models take none."
+    )
+
+
+class OpenAIVendor(Vendor):
+    url = "https://api.openai.com/v1"
+    url_variable = "OPENAI_BASE_URL"
+    key_variables = ("OPENAI_API_KEY",)
+    options: OpenAIOptions
+
+    def connect(self, key: str, http: "httpx2.AsyncClient") -> "AsyncOpenAI":
+        from openai import AsyncOpenAI
+
+        return AsyncOpenAI(
+            api_key=key,
+            base_url=self.base_url,
+            http_client=http,
+            timeout=http.timeout,
+            max_retries=0,
+        )
+
+    async def send(
+        self, client: "AsyncOpenAI", instructions: str, content: str, reply_model: type[ReplyModel]
+    ) -> Any:
+        optional: dict[str, Any] = {
+            "temperature": self.options.temperature,
+            "reasoning_effort": self.options.effort,
+            "max_completion_tokens": self.options.max_tokens,
+            # A project may keep requests unless told not to. Other servers need not know the field.
+            "store": False if self.base_url == self.url else None,
+        }
+        return await client.chat.completions.create(
+            model=self.options.model,
+            messages=[
+                {"role": "system", "content": instructions},
+                {"role": "user", "content": content},
+            ],
+            response_format={
+                "type": "json_schema",
+                "json_schema": {
+                    "name": reply_model.__name__,
+                    "schema": reply_model.model_json_schema(),
+                    "strict": True,
+                },
+            },
+            **{name: value for name, value in optional.items() if value is not None},
+        )
+
+    def read(self, response: "ChatCompletion") -> Completion:
+        text, fault = "", None
+        if response.choices:
+            choice = response.choices[0]
+            text, refusal = choice.message.content or "", choice.message.refusal
+            fault = f"refused: {refusal}" if refusal else _FAULTS.get(choice.finish_reason)
+        usage = response.usage  # Reasoning is part of completion_tokens.
+        tokens = (usage.prompt_tokens or 0, usage.completion_tokens or 0) if usage else (0, 0)
+        return Completion(response.model, *tokens, text, fault)
