@@ -144,7 +144,7 @@ class Captioner:
             return reply
         read = read_reply(reply.text) if reply.scenes is None else ReadReply(reply.scenes)
         tiling = tile(read.scenes, span.duration)
-        repairs = read.repairs + tiling.repairs
+        repairs = [*reply.repairs, *read.repairs, *tiling.repairs]
         if not tiling.scenes:
             why = "; ".join(repairs[:3]) or "it lists none"
             return Failure(f"The model's reply has no scene ({why}): {reply.text[:200]!r}")

@@ -174,6 +174,8 @@ class Reply:
     """For a backbone that builds scenes itself. Otherwise they are read from `text`."""
     tokens: list[tuple[str, float]] | None = None
     """`text` in pieces, each with the probability that the model gave it, where that is known."""
+    repairs: tuple[str, ...] = ()
+    """How `scenes` were got from a `text` that did not give them as it should."""
 
 
 @dataclass(frozen=True)

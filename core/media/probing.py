@@ -8,6 +8,7 @@ from pathlib import Path
 
 import av
 from av.container import InputContainer
+from av.format import Flags
 from av.stream import Disposition
 
 from scenewright.errors import MediaError
@@ -149,7 +150,7 @@ def _find_end(path: Path, played: Sequence[int]) -> tuple[float, bool]:
             stated = (container.duration or 0) / av.time_base
             # Containers differ on whether their duration counts from 0 or from their start time.
             last_seconds = stated + (container.start_time or 0) / av.time_base - _TAIL_S
-            may_restart = container.format.flags & av.format.Flags.ts_discont.value
+            may_restart = Flags.ts_discont in Flags(container.format.flags)
             if not (whole_file or may_restart) and stated > _TAIL_S:
                 with suppress(av.FFmpegError):
                     container.seek(int(last_seconds * av.time_base))

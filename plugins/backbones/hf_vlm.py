@@ -8,17 +8,29 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field
 
-from scenewright import Backbone, Clip, Failure, ModelName, PluginOptions, Reply, media
+from scenewright import (
+    Backbone,
+    Clip,
+    Failure,
+    ModelName,
+    PluginOptions,
+    Reply,
+    Scene,
+    media,
+    read_reply,
+    sentences,
+)
 
 if TYPE_CHECKING:
     from scenewright.plugins.local.vision_language import VisionLanguageModel
 
 SCRIPT_PROMPT = (
-    "These frames are from a video of {duration:.1f} seconds, taken at {times} seconds. "
-    "Divide the video into scenes. Reply with only a JSON list, one object a scene, with these "
+    "Divide this video of {duration:.1f} seconds into scenes. "
+    "Reply with only a JSON list, one object a scene, with these "
     'keys: "timestamp" (MM:SS-MM:SS), "events" (what happens), "background" (the setting), '
     '"camera" (framing and movement) and "editing" (cuts and transitions).'
 )
+_PLAIN_PROMPT = "Describe this video in one sentence."
 
 
 @dataclass(frozen=True)
@@ -30,8 +42,8 @@ class Frames:
 class HfVlm(Backbone[Frames]):
     """Any transformers image-text model, shown frames. It does not hear.
 
-    It answers free prompts, and so serves as cascade's describer. To write scripts by itself it
-    needs a model that follows a JSON format, which the small default does not.
+    It answers free prompts, and so serves as cascade's describer. By itself it asks for scenes
+    as JSON; a model too small for that, as the default is, gives one scene for each window.
     """
 
     extra = "local"
@@ -67,14 +79,17 @@ class HfVlm(Backbone[Frames]):
         _ = self._model
 
     def write(self, inputs: Sequence[Frames]) -> list[Reply | Failure]:
-        prompts = [
-            SCRIPT_PROMPT.format(
-                duration=shown.duration,
-                times=", ".join(f"{time:.1f}" for time in shown.footage.times),
-            )
-            for shown in inputs
-        ]
-        return self.answer(inputs, prompts)
+        prompts = [SCRIPT_PROMPT.format(duration=shown.duration) for shown in inputs]
+        return list(map(self._with_a_scene, inputs, self.answer(inputs, prompts)))
+
+    def _with_a_scene(self, shown: Frames, reply: Reply | Failure) -> Reply | Failure:
+        if isinstance(reply, Failure) or read_reply(reply.text).scenes:
+            return reply
+        (plain,) = self.answer([shown], [_PLAIN_PROMPT], max_tokens=80)
+        if isinstance(plain, Failure) or not (told := sentences(plain.text)):
+            return reply
+        scene = Scene(start=0, end=shown.duration, events=told[0])
+        return Reply(reply.text, [scene], repairs=("no scenes; asked for one sentence instead",))
 
     def answer(
         self,
@@ -87,7 +102,7 @@ class HfVlm(Backbone[Frames]):
         """A schema is described in the prompt; decoding is not held to it."""
         demand = f"\nReply with only JSON that fits this schema: {json.dumps(schema)}"
         questions = [
-            (shown.footage.frames, prompt + (demand if schema else ""))
+            (shown.footage.frames, _clock(shown) + prompt + (demand if schema else ""))
             for shown, prompt in zip(inputs, prompts, strict=True)
         ]
         most_frames = max((len(frames) for frames, _ in questions), default=1)
@@ -104,3 +119,9 @@ class HfVlm(Backbone[Frames]):
         from scenewright.plugins.local.vision_language import VisionLanguageModel
 
         return VisionLanguageModel(self.options.model, self.options.device, self.options.dtype)
+
+
+def _clock(shown: Frames) -> str:
+    """Images carry no times of their own."""
+    times = ", ".join(f"{time:.1f}" for time in shown.footage.times)
+    return f"These frames are at {times} seconds. " if len(shown.footage.times) > 1 else ""

@@ -2,6 +2,9 @@
 
 import torch
 
+_LOOP_TOKENS = 80
+_LONGEST_RUN = 16
+
 
 class TokenProbabilities:
     """A logits processor that notes how sure the model was of each token it chose.
@@ -22,3 +25,10 @@ class TokenProbabilities:
 
     def by_row(self) -> list[list[float]]:
         return torch.stack(self._chosen, dim=1).tolist()
+
+
+def is_looping(input_ids: torch.Tensor, _scores: torch.Tensor, **_: object) -> torch.Tensor:
+    """A stopping criterion: the last tokens are one short run, over and over."""
+    tail = input_ids[:, -_LOOP_TOKENS:]
+    repeats = [(tail[:, period:] == tail[:, :-period]).all(1) for period in range(1, _LONGEST_RUN)]
+    return torch.stack(repeats).any(0) & (tail.shape[1] == _LOOP_TOKENS)

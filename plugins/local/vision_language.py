@@ -10,7 +10,7 @@ import transformers
 
 from scenewright import Reply
 from scenewright.media import Image
-from scenewright.plugins.local.generation import TokenProbabilities
+from scenewright.plugins.local.generation import TokenProbabilities, is_looping
 from scenewright.plugins.local.models import load_pretrained, quietly
 
 Question = tuple[Sequence[Image], str]
@@ -59,6 +59,7 @@ class VisionLanguageModel:
                 num_beams=1,
                 use_cache=True,
                 logits_processor=[probabilities],
+                stopping_criteria=[is_looping],
             )
             answers = sequences[:, -probabilities.steps :].tolist()
             return [

@@ -62,7 +62,7 @@ def find_shots(watched: Watched) -> list[Shot]:
     add(_detect(ThresholdDetector(_BLACK_LIGHT, min_scene_len=0), light), "fade", _SHORTEST_S)
     add(_dips(times, layouts.std(axis=1)), "fade", _APART_S)
     add(_cuts(tiny, layouts, light), "cut", _SHORTEST_S)
-    add(_dissolves(watched, layouts), "dissolve", 2 * _APART_S)
+    add(_dissolves(watched, layouts, list(changes)), "dissolve", 2 * _APART_S)
 
     opening: Transition | None = "fade" if light[0] < _BLACK_LIGHT else None
     closing: Transition | None = "fade" if light[-1] < _BLACK_LIGHT else None
@@ -109,7 +109,7 @@ def _dips(times: NDArray[np.float64], contrast: NDArray[np.float32]) -> list[int
     return dips
 
 
-def _dissolves(watched: Watched, layouts: Layouts) -> list[int]:
+def _dissolves(watched: Watched, layouts: Layouts, known: list[float]) -> list[int]:
     """Frames that blend an earlier and a later picture, best first. PySceneDetect finds none."""
     times = watched.times
     found = []
@@ -130,14 +130,17 @@ def _dissolves(watched: Watched, layouts: Layouts) -> list[int]:
                 continue
             # Motion fits a blend too, but keeps its colours: the looser the fit, the more they
             # must change.
-            change = _colour_change(watched, times[index])
+            change = _colour_change(watched, times[index], known)
             if change > 0.15 + error:
                 found.append((error + abs(old - new) - 2 * change, index))
     return [index for _, index in sorted(found)]
 
 
-def _colour_change(watched: Watched, time: float) -> float:
-    before, after = watched.look_of(time - 1.5, time - 0.3), watched.look_of(time + 0.3, time + 1.5)
+def _colour_change(watched: Watched, time: float, known: list[float]) -> float:
+    """Across this moment, looking no further than the transitions already known."""
+    first = max([time - 1.5, *(other for other in known if other <= time)])
+    last = min([time + 1.5, *(other for other in known if other > time)])
+    before, after = watched.look_of(first, time - 0.3), watched.look_of(time + 0.3, last)
     return media.look_distance(before, after)
 
 

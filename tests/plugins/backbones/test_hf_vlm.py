@@ -2,7 +2,7 @@ import pickle
 
 import pytest
 
-from scenewright import Clip, ScenewrightError
+from scenewright import Clip, ScenewrightError, caption
 from scenewright.plugins.backbones.hf_vlm import HfVlm
 
 from support import CLIP
@@ -106,3 +106,19 @@ def test_a_model_of_another_architecture_and_kind(tmp_path, backbone):
 def test_a_wrong_model_or_device_is_explained(options, message):
     with pytest.raises(ScenewrightError, match=message):
         HfVlm(**options).load()
+
+
+def test_a_model_too_small_for_json_still_gives_a_scene():
+    backbone = HfVlm(model=SMALL, max_frames=2, max_tokens=40)
+    script = caption(CLIP, backbone=backbone, start=23, end=28)
+    assert "cat" in script.scenes[0].events
+    assert script.replies[0].repairs == ["no scenes; asked for one sentence instead"]
+
+
+def test_a_loop_is_stopped_and_a_sentence_is_not():
+    import torch
+
+    from scenewright.plugins.local.generation import is_looping
+
+    rows = torch.stack([torch.arange(200) % 5, torch.arange(200) % 50])
+    assert is_looping(rows, None).tolist() == [True, False]

@@ -119,6 +119,12 @@ def test_the_example_clips_boundaries_and_moves():
     (reference,) = load_scripts(CLIP.with_name("clip.reference.json"))
     scenes = Cascade().prepare(Clip("clip", CLIP)).scenes
     assert [s.end for s in scenes] == pytest.approx([s.end for s in reference.scenes], abs=0.1)
+    assert [scene.editing for scene in scenes] == [
+        "Two shots, joined by a cut.",
+        "One continuous shot. It fades out.",
+        "Two shots, joined by a cut. It fades in.",
+        "Two shots, joined by a cut.",
+    ]
     assert [scene.camera for scene in scenes] == [
         scene.camera.replace(". Then it", ", then") for scene in reference.scenes
     ]
