@@ -92,7 +92,7 @@ class Pacer:
 
     def _slow_down(self, accepted_per_s: float, *, mild: bool) -> None:
         self._most_accepted = max(self._most_accepted, accepted_per_s) if mild else 0
-        self._rate = max(min(accepted_per_s * (1 + _PROBE), self._rate), self._rate / 4)
+        self._rate = max(accepted_per_s * (1 + _PROBE), self._rate / 4)
         self._growth = _PROBE
         if accepted_per_s < self._most_accepted / 2.5:
             # A limit, even one that allowed a burst, would have been met by now. A busy service

@@ -45,8 +45,7 @@ def classify(
     """All three SDKs keep httpx's response on their errors, or chain them to httpx's error."""
     import httpx2
 
-    # Gemini's SDK keeps a redirect only on the error's cause.
-    response = getattr(error, "response", getattr(error.__cause__, "raw_response", None))
+    response = getattr(error, "response", None)
     if isinstance(response, httpx2.Response) and not response.is_success:
         said = f"HTTP {response.status_code}: {quoted(_message(response), key)}"
         return _stop(response, said, url, model, key_variable) or _setback(response, said)

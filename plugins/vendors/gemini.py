@@ -9,7 +9,6 @@ from scenewright.plugins.vendors.base import Completion, ReplyModel, Vendor, Ven
 if TYPE_CHECKING:
     import httpx2
     from google.genai import Client
-    from google.genai.interactions import Interaction
 
 _FAULTS = {"completed": None, "incomplete": "truncated", "requires_continuation": "truncated"}
 
@@ -44,7 +43,9 @@ class GeminiVendor(Vendor):
             "max_output_tokens": self.options.max_tokens,
         }
         config: Any = {name: value for name, value in optional.items() if value}
-        return await client.aio.interactions.create(
+        # Raw, for the SDK builds a class to parse each reply: at 50 a second that slows the run.
+        # It also keeps the SDK from continuing a long reply with requests of its own.
+        raw = await client.aio.interactions.with_raw_response.create(
             model=self.options.model,
             system_instruction=instructions,
             input=content,
@@ -55,15 +56,22 @@ class GeminiVendor(Vendor):
             },
             generation_config=config,
             store=False,
-            automatic_continuation=False,  # It would send further requests of its own.
         )
+        return raw.http_response.raise_for_status().json()
 
-    def read(self, response: "Interaction") -> Completion:
-        fault = _FAULTS.get(response.status, f"unfinished ({response.status})")
-        if fault and response.errors:
-            fault += ": " + "; ".join(f"{error.code}: {error.message}" for error in response.errors)
-        tokens = (0, 0)
-        if usage := response.usage:
-            written = (usage.total_output_tokens or 0) + (usage.total_thought_tokens or 0)
-            tokens = (usage.total_input_tokens or 0, written)
-        return Completion(response.model, *tokens, response.output_text or "", fault)
+    def read(self, response: dict[str, Any]) -> Completion:
+        fault = _FAULTS.get(response["status"], f"unfinished ({response['status']})")
+        if fault and response.get("errors"):
+            fault = f"{fault}: {response['errors']}"
+        text = "".join(
+            part["text"]
+            for step in response.get("steps") or []
+            if step["type"] == "model_output"
+            for part in step.get("content") or []
+            if part["type"] == "text"
+        )
+        usage = response.get("usage") or {}
+        read, written, thought = (
+            usage.get(f"total_{kind}_tokens") or 0 for kind in ("input", "output", "thought")
+        )
+        return Completion(response.get("model"), read, written + thought, text, fault)

@@ -348,6 +348,16 @@ def test_gemini_stays_out_of_vertex_mode_and_stores_nothing(judge, server, monke
     assert server.requests[0].body["store"] is False
 
 
+@pytest.mark.parametrize("vendor", ["gemini"])
+def test_gemini_does_not_continue_a_long_reply_by_itself(judge, server):
+    unfinished = reply("gemini", '{"covered": [')
+    unfinished.body |= {"status": "requires_continuation", "continuation_token": "more"}
+    server.script = lambda request: unfinished if len(server.requests) == 1 else None
+    with pytest.raises(RetryableError, match="truncated"):
+        attempt(judge())
+    assert len(server.requests) == 1
+
+
 def test_a_server_that_is_not_there_stops_the_run(judge):
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
