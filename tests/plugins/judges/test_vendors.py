@@ -399,3 +399,30 @@ def test_settings_take_no_key_and_no_half_address(options):
     with pytest.raises(ScenewrightError, match=next(iter(options))) as raised:
         OpenAI(**options)
     assert KEY not in str(raised.value)
+
+
+def test_eval_scores_the_same_through_faults_and_then_asks_nothing(cli, vendor, server):
+    scenes = [{"start": n, "end": n + 1, "events": f"Step {n} is red."} for n in range(12)]
+    facts = {"keypoints": {"events": ["red", "green"], "camera": ["Step 1"]}}
+    for name, extra in (("p.json", {}), ("r.json", facts)):
+        script = {"id": "a", "duration": 12, "scenes": [scene | extra for scene in scenes]}
+        Path(name).write_text(json.dumps(script))
+
+    def sodam(*judge):
+        result = cli("eval", "p.json", "r.json", "--json", "-o", "out", "--judge", *judge)
+        assert result.exit_code == 0
+        return json.loads(result.stdout)["sodam"]
+
+    settings = [
+        f"--set=judge.base_url={server.base_url(vendor)}",
+        "--set=judge.key_variable=FAKE_KEY",
+    ]
+    faults = iter(["429", None, "refused", None, "truncated", "unknown ids", None, "500"])
+    server.script = lambda request: next(faults, None)
+    assert sodam(vendor, *settings) == sodam(vendor, *settings)
+    assert len(server.requests) == 12 + 5
+    assert json.loads(Path("out/summary.json").read_text())["judge"]["answered_by"] == [
+        ANSWERING_MODEL
+    ]
+    assert not any(KEY in file.read_text() for file in Path("out").iterdir())
+    assert sodam(vendor, *settings) == sodam("literal") == pytest.approx((12 + 3) / 36)
