@@ -49,16 +49,14 @@ class Nli(Judge):
 
     def _support(self, caption: str, claims: list[str], question: str = "") -> list[float]:
         """The probability that the caption implies each claim. A long claim must hold in full."""
-        from scenewright.plugins.judges.nli_passages import Passages, divided
+        from scenewright.plugins.judges.nli_passages import Passages, parts_of
 
         if not (claims and sentences(caption)):
             return [0.0] * len(claims)
         model = self._entailment
         passages = Passages(caption, model.tokens, self._embedder.vectors)
         parts = [
-            divided(f"{question} {claim}".strip(), model.tokens, model.room // 4)
-            if sentences(claim)
-            else []
+            parts_of(f"{question} {claim}".strip(), model.tokens) if sentences(claim) else []
             for claim in claims
         ]
         distinct = list(dict.fromkeys(part for claim in parts for part in claim))

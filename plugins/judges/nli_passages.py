@@ -14,6 +14,7 @@ Tokens = Callable[[str], list[int]]
 Vectors = Callable[[Sequence[str]], NDArray[np.float32]]
 
 _PIECE_TOKENS = 64
+_CLAIM_TOKENS = 96
 _BEST_PIECES = 3
 _WORDING_WEIGHT = 0.3
 # Where to divide a text, best first: after a clause, a phrase, a word, or anything.
@@ -34,14 +35,21 @@ def divided(text: str, tokens: Tokens, most: int) -> list[str]:
     return [piece for half in halves for piece in divided(half, tokens, most)]
 
 
+def _pieces_of(text: str, tokens: Tokens) -> list[str]:
+    return [piece for one in sentences(text) for piece in divided(one, tokens, _PIECE_TOKENS)]
+
+
+def parts_of(claim: str, tokens: Tokens) -> list[str]:
+    """A long claim says more than one passage holds, so it is checked a sentence at a time."""
+    return [claim] if len(tokens(claim)) <= _CLAIM_TOKENS else _pieces_of(claim, tokens)
+
+
 class Passages:
     """A caption, indexed by meaning and by wording: names and other languages embed poorly."""
 
     def __init__(self, caption: str, tokens: Tokens, vectors: Vectors) -> None:
         self._tokens, self._vectors = tokens, vectors
-        self._pieces = [
-            piece for text in sentences(caption) for piece in divided(text, tokens, _PIECE_TOKENS)
-        ]
+        self._pieces = _pieces_of(caption, tokens)
         # Each piece with the one before it, which says who "she" is.
         pairs = [" ".join(self._pieces[max(0, i - 1) : i + 1]) for i in range(len(self._pieces))]
         self._meanings, self._pair_meanings = np.split(vectors([*self._pieces, *pairs]), 2)
