@@ -18,10 +18,9 @@ from rich.progress import (
 _console = Console(stderr=True, highlight=False)
 
 
-class ConsoleHandler(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        style = "yellow" if record.levelno >= logging.WARNING else "dim"
-        _console.print(record.getMessage(), style=style, markup=False, emoji=False, soft_wrap=True)
+def show(record: logging.LogRecord) -> None:
+    style = "yellow" if record.levelno >= logging.WARNING else "dim"
+    _console.print(record.getMessage(), style=style, markup=False, emoji=False, soft_wrap=True)
 
 
 class Bar:

@@ -60,7 +60,11 @@ class Plugin:
         """What would stop this plugin from working, each with its remedy. Asked before any work."""
         found = [problem for part in self.parts().values() for problem in part.problems()]
         if command := extras.install_command(self.needs()):
-            found.insert(0, f"The `{self.extra}` extra is not installed. Run: {command}")
+            found.insert(
+                0,
+                f"The `{self.extra}` extra is not installed. In the package's source folder, run "
+                f'`pip install ".[{self.extra}]"`. Or, anywhere: {command}',
+            )
         return list(dict.fromkeys(found))
 
 

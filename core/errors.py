@@ -3,6 +3,10 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from scenewright.logs import log
+
+_MOST_CHOICES = 30
+
 
 class ScenewrightError(Exception):
     """A mistake in the settings, the inputs or the installation, rather than a bug."""
@@ -38,8 +42,6 @@ def failure_cause(error: Exception) -> str:
     about_one_item = isinstance(error, MediaError | RejectedError | RetryableError)
     if isinstance(error, ScenewrightError) and not about_one_item:
         raise error
-    from scenewright.logs import log
-
     log.debug("An item raised", exception=error)
     return describe(error)
 
@@ -49,6 +51,8 @@ def suggest(name: str, known: Iterable[str]) -> str:
     choices = sorted(known)
     if nearest := get_close_matches(name.lower(), choices, n=1):
         return f"Did you mean {nearest[0]!r}?"
+    if len(choices) > _MOST_CHOICES:
+        return f"There are {len(choices)}, such as {', '.join(choices[:: len(choices) // 4])}."
     return f"Choose from: {', '.join(choices)}." if choices else "There are none to choose from."
 
 

@@ -1,6 +1,9 @@
 """An evaluation's results, and the folder that keeps them."""
 
+import shutil
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,6 +13,7 @@ from scenewright import outputs
 from scenewright.calls import Usage
 from scenewright.errors import ScenewrightError
 from scenewright.json_files import read_json_records
+from scenewright.logs import log
 from scenewright.options import validated
 from scenewright.schema import DIMENSIONS, Dimension, Script
 from scenewright.scripts import dump_script
@@ -105,6 +109,8 @@ def save(
     overwrite: bool,
 ) -> None:
     with outputs.exclusive(folder):
+        if not overwrite:
+            _keep_other_verdicts(folder, evaluation)
         # The summary goes first and comes back last, so that it never stands beside other pairs.
         for name in (SUMMARY, PAIRS):
             outputs.remove_if_ours(folder / name)
@@ -116,6 +122,24 @@ def save(
                 file.writelines(map(dump_script, references))
         summary = f"{evaluation.model_dump_json(indent=2)}\n"
         outputs.write_text(folder / SUMMARY, summary, overwrite=overwrite)
+
+
+def _keep_other_verdicts(folder: Path, new: Evaluation) -> None:
+    """Move aside an evaluation by another judge, or of other predictions."""
+
+    def subject(evaluation: Evaluation) -> object:
+        judge = evaluation.judge or {}
+        return judge.get("name"), judge.get("model"), [c.prediction for c in evaluation.per_clip]
+
+    old = load_evaluation(folder) if (folder / SUMMARY).exists() else None
+    if old and old.judge and subject(old) != subject(new):
+        aside = next(path for n in count(1) if not (path := folder / f"old{n}").exists())
+        aside.mkdir()
+        for name in (SUMMARY, PAIRS, REFERENCES):
+            with suppress(FileNotFoundError):
+                # The references may be this run's input, so they stay as well.
+                (shutil.copy if name == REFERENCES else shutil.move)(folder / name, aside / name)
+        log.warning("The folder held another evaluation, which was kept", kept_as=aside)
 
 
 def load_evaluation(folder: Path) -> Evaluation:

@@ -8,6 +8,7 @@ import pluggy
 
 from scenewright import registry
 from scenewright.errors import describe
+from scenewright.logs import log
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -59,7 +60,7 @@ def call(hook: str, **arguments: Any) -> list[Any]:
         try:
             results += getattr(manager.hook, hook)(**arguments)
         except Exception as error:
-            _warn("A hook failed", plugin=name, hook=hook, cause=describe(error))
+            log.warning("A hook failed", plugin=name, hook=hook, cause=describe(error))
     return results
 
 
@@ -80,11 +81,7 @@ def _managers() -> dict[str, pluggy.PluginManager]:
         try:
             managers[registry.full_name(entry)] = register(entry)
         except Exception as error:
-            _warn("A plugin was left out", plugin=registry.full_name(entry), cause=describe(error))
+            log.warning(
+                "A plugin was left out", plugin=registry.full_name(entry), cause=describe(error)
+            )
     return managers
-
-
-def _warn(event: str, **fields: str) -> None:
-    from scenewright.logs import log  # Not at the top: `--help` asks the hooks for commands.
-
-    log.warning(event, **fields)

@@ -30,7 +30,9 @@ def read_json_records(path: Path | str) -> Iterator[tuple[str, Any]]:
     except OSError as error:
         raise ScenewrightError(f"{path} cannot be read: {error.strerror}.") from error
     except UnicodeDecodeError as error:
-        raise ScenewrightError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+        raise ScenewrightError(
+            f"{path} is not JSON in UTF-8. If it is a video, caption it first."
+        ) from error
 
 
 def _is_whole(line: str) -> bool:

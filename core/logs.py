@@ -5,10 +5,8 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
-
-import structlog
-from structlog.typing import EventDict
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _logger = logging.getLogger("scenewright")
@@ -19,14 +17,26 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
-def _to_record(_logger: object, _method: str, event: EventDict) -> dict[str, Any]:
+def _to_record(_logger: object, _method: str, event: Any) -> dict[str, Any]:
     fields = [f"{key}={value}" for key, value in event.items() if key != "event"]
     return {"msg": printable("  ".join([event["event"], *fields])), "extra": {"fields": event}}
 
 
-log: structlog.stdlib.BoundLogger = structlog.wrap_logger(
-    _logger, [_to_record], structlog.stdlib.BoundLogger
-)
+@cache
+def _bound_logger() -> Any:
+    import structlog
+
+    return structlog.wrap_logger(_logger, [_to_record], structlog.stdlib.BoundLogger)
+
+
+class _Log:
+    """A structlog logger, imported at the first event: a quick command may have none."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(_bound_logger(), name)
+
+
+log = _Log()
 
 
 class JsonLines(logging.Formatter):

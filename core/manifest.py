@@ -49,7 +49,12 @@ def load_manifest(path: Path, overrides: Settings | None = None) -> Manifest:
     own = {key: value for key, value in settings.items() if key in _RunKeys.model_fields}
     shared = {key: value for key, value in settings.items() if key not in own}
     if "steps" not in own and shared:
-        raise ScenewrightError(f"{path}: `steps` is missing. Its keys are: {', '.join(settings)}.")
+        hints = [
+            f" {key}: {hint}"
+            for key in shared
+            if "mean" in (hint := suggest(key, ["steps", "extends"]))
+        ]
+        raise ScenewrightError(f"{path}: `steps` is missing.{''.join(hints)}")
     keys = validated(_RunKeys, own, str(path))
     output = Path(os.path.normpath(located(own.get("output") or f"runs/{path.stem}").absolute()))
     shared |= {"seed": keys.seed, "overwrite": keys.overwrite}
@@ -62,7 +67,7 @@ def load_manifest(path: Path, overrides: Settings | None = None) -> Manifest:
         if given is None:
             continue
         try:
-            taken[name] = _option_names(name, given)
+            taken[name] = _option_names(name, given, list(keys.steps))
             defaults = {key: value for key, value in shared.items() if key in taken[name]}
             options = _with_folders(merge_settings(defaults, given), folders)
             steps[name] = _create_step(name, options, folders)
@@ -100,9 +105,14 @@ def _read_layers(path: Path, children: tuple[Path, ...]) -> Settings:
     return merged
 
 
-def _option_names(name: str, given: Settings) -> set[str]:
+def _option_names(name: str, given: Settings, names: list[str]) -> set[str]:
     if not _STEP_NAME.fullmatch(name):
         raise ScenewrightError("a step's name is its folder's: use letters, digits, - and _.")
+    if "use" not in given and not registry.named("step", name):
+        known = {*names, *(entry.name for entry in registry.installed("step"))} - {name}
+        raise ScenewrightError(
+            f"it has no `use:`, and is no other step's name. {suggest(name, known)}"
+        )
     step = registry.load(registry.find("step", str(given.get("use", name))))
     return set(getattr(step, "Options", PluginOptions).model_fields)
 

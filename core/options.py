@@ -95,7 +95,9 @@ class Use:
             entry = registry.find(base.kind, str(name or self.default))
             chosen = registry.load(entry)
         except ScenewrightError as error:
-            raise ValueError(str(error)) from error
+            is_path = base.kind == "datasource" and located(str(name)).exists()
+            hint = f" For files, write {{paths: [{name}]}}." if is_path else ""
+            raise ValueError(f"{error}{hint}") from error
         if not (isinstance(chosen, type) and issubclass(chosen, base)):
             raise ValueError(f"{entry.value} is not a subclass of scenewright.{base.__name__}.")
         plugin: Any = chosen

@@ -8,8 +8,6 @@ from itertools import count
 from pathlib import Path
 from typing import TextIO
 
-from filelock import FileLock, Timeout
-
 from scenewright.errors import ScenewrightError
 from scenewright.logs import log
 from scenewright.store import Store, key_of
@@ -72,6 +70,8 @@ def remove_if_ours(path: Path) -> None:
 @contextmanager
 def exclusive(path: Path) -> Iterator[None]:
     """Keep other scenewright processes from writing `path`. A killed process lets go."""
+    from filelock import FileLock, Timeout
+
     lock = FileLock(Store("locks").folder / key_of(path.resolve()), timeout=0)
     try:
         held = lock.acquire()

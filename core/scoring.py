@@ -1,6 +1,7 @@
 """`scenewright.evaluate`: the call behind the `eval` command and step."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import fmean
@@ -13,7 +14,7 @@ from scenewright.calls import Usage
 from scenewright.clip_scoring import ClipScoring
 from scenewright.contracts import DataSource, Judge
 from scenewright.errors import ScenewrightError
-from scenewright.evaluations import JUDGED, TIMING, ClipScores, Evaluation, Interval
+from scenewright.evaluations import JUDGED, TIMING, Evaluation, Interval
 from scenewright.intervals import bootstrap_each
 from scenewright.judging import Judging
 from scenewright.logs import log
@@ -81,6 +82,7 @@ def evaluate(
     truths = _references(references)
     given = _scripts(predictions, load_scripts)
     matched = match(given, truths, allow_unmatched=settings.allow_unmatched)
+    _warn_of_mix_ups([(p, r) for p, r in zip(matched, truths, strict=True) if p])
     folder = Path(output).expanduser() if output and not dry_run else None
     if folder:
         evaluations.check_folder(folder, overwrite=settings.overwrite)
@@ -98,13 +100,23 @@ def evaluate(
     evaluation = _summarise(clips, judging, settings.seed)
     for clip in [clip for clip in evaluation.per_clip if clip.cause][:10]:
         log.error("Unscored", id=clip.id, cause=clip.cause)
-    if all(clip.prediction == clip.reference for clip in evaluation.per_clip):
-        log.warning("Every prediction equals its reference. Are the two files the right way round?")
     if folder:
         pairs = (pair for clip in clips for pair in clip.pairs())
         with_keypoints = (clip.reference for clip in clips) if judging else None
         evaluations.save(folder, evaluation, pairs, with_keypoints, overwrite=settings.overwrite)
     return evaluation
+
+
+def _warn_of_mix_ups(pairs: Sequence[tuple[Script, Script]]) -> None:
+    def has_keypoints(script: Script) -> bool:
+        return any(scene.keypoints for scene in script.scenes)
+
+    if all(guess.scenes == truth.scenes for guess, truth in pairs):
+        log.warning("Every prediction equals its reference. Are the files the right way round?")
+    elif any(has_keypoints(guess) and not has_keypoints(truth) for guess, truth in pairs):
+        log.warning("Only the predictions have keypoints. Are the files the right way round?")
+    if partial := [guess.id for guess, truth in pairs if guess.span and guess.span != truth.span]:
+        log.warning("A script of a time range is scored against the whole", id=partial[0])
 
 
 def _scripts(given: Scripts, load: Any) -> Iterable[Script]:
@@ -132,12 +144,19 @@ def _references(given: Scripts | DataSource) -> list[Script]:
 
 def _summarise(clips: Sequence[ClipScoring], judging: Judging | None, seed: int) -> Evaluation:
     per_clip = [clip.scores() for clip in clips]
+    counts = Counter(scores.status for scores in per_clip)
     judged = [scores for scores in per_clip if scores.sodam is not None]
+    # The scored clips stand for the unscored. Otherwise a judge's failures would give the zeros of
+    # missing clips more weight, and so lower the score.
+    weight = 1.0
+    if counts["unscored"]:
+        judged = judged if counts["scored"] else []
+        weight = (1 + counts["unscored"] / max(counts["scored"], 1)) * len(judged) / len(per_clip)
     means: dict[str, Any] = {}
     intervals: dict[str, Interval | None] = {}
-    for names, rows in ((TIMING, per_clip), (JUDGED, judged)):
+    for names, rows, scale in ((TIMING, per_clip, 1.0), (JUDGED, judged, weight)):
         if rows:
-            columns = [_column(rows, name) for name in names]
+            columns = [[scale * (row.score(name) or 0) for row in rows] for name in names]
             means |= zip(names, map(fmean, columns), strict=True)
             intervals |= dict(zip(names, bootstrap_each(columns, seed), strict=True))
     grids = [clip.blind_grid() for clip in clips]
@@ -147,8 +166,8 @@ def _summarise(clips: Sequence[ClipScoring], judging: Judging | None, seed: int)
         **{name: means.get(name) for name in (*TIMING, "sodam")},
         dimensions={name: means[name] for name in DIMENSIONS} if judged else None,
         clips=len(clips),
-        missing=len(clips) - len(predicted),
-        unscored=sum(scores.status == "unscored" for scores in per_clip),
+        missing=counts["missing"],
+        unscored=counts["unscored"],
         intervals=intervals,
         scenes_per_clip=fmean(map(len, predicted)) if predicted else 0,
         words_per_scene=_words_per_scene(predicted),
@@ -162,10 +181,6 @@ def _summarise(clips: Sequence[ClipScoring], judging: Judging | None, seed: int)
         usage=judging.usage if judging else Usage(),
         per_clip=per_clip,
     )
-
-
-def _column(rows: Sequence[ClipScores], name: str) -> list[float]:
-    return [value for row in rows if (value := row.score(name)) is not None]
 
 
 def _words_per_scene(scripts: Sequence[Sequence[Scene]]) -> float:

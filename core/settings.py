@@ -31,7 +31,7 @@ class Stated(str):
 def read_settings(path: Path) -> Settings:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
-            raise ScenewrightError(f"{path} is too large for a manifest: the limit is 256 KiB.")
+            raise ScenewrightError(f"{path} is not a manifest: those are YAML, of 256 KiB at most.")
         settings = _parse_yaml(path.read_bytes(), str(path), path.resolve().parent)
     except OSError as error:
         raise ScenewrightError(f"{path} cannot be read: {error.strerror}.") from error

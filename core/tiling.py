@@ -52,8 +52,9 @@ def tile(scenes: list[Scene], duration: float) -> Tiling:
 def join(first: Scene, second: Scene, *, at_cut: bool) -> Scene:
     """One scene from its two halves. What both say of the picture or the sound is said once."""
     texts = {name: _union(getattr(first, name), getattr(second, name)) for name in TEXT_FIELDS}
-    if at_cut and first.editing and second.editing:
-        texts["editing"] = f"{first.editing} Then a cut. {second.editing}"
+    if first.editing and second.editing and (at_cut or first.editing != second.editing):
+        link = "Then, after a change of shot:" if at_cut else "Then, going on from that shot:"
+        texts["editing"] = f"{first.editing} {link} {second.editing}"
     # People do repeat themselves, so speech is kept whole.
     spoken = [half.dialogue for half in (first, second) if half.dialogue not in ("", NO_SPEECH)]
     if first.lines or second.lines or len(set(spoken)) != len({first.dialogue, second.dialogue}):

@@ -4,7 +4,7 @@
 
 The photographs ship with scikit-image; CREDITS.md credits them and the voice. The cuts, camera
 moves and words are set below, so the reference is exact about them. Its events and backgrounds
-are model-labelled.
+are model-labelled. Each sentence is one fact, and so one keypoint.
 """
 
 import json
@@ -18,7 +18,7 @@ from huggingface_hub import hf_hub_download
 from PIL import Image
 from piper import PiperVoice, SynthesisConfig
 
-from scenewright import NO_SPEECH, Line, Scene, Script
+from scenewright import DIMENSIONS, NO_SPEECH, Line, Scene, Script, sentences
 
 HERE = Path(__file__).parent
 SIZE, FPS, RATE = (512, 288), 24, 22_050
@@ -53,9 +53,10 @@ PLANS = [
         "Good morning. The crew is ready for the launch.",
         [60, 64, 67, 72],
         {
-            "events": "A smiling woman in an orange space suit poses for a portrait.",
-            "background": "An American flag and a model of a space shuttle stand behind her.",
-            "camera": "The camera zooms in. Then it is static.",
+            "events": "A person wears an orange space suit. The person is smiling. The "
+            "person has short hair.",
+            "background": "There is an American flag. There is a model of a space shuttle.",
+            "camera": "The camera zooms in. The camera then is static.",
             "editing": "Two shots, joined by a cut.",
         },
     ),
@@ -65,8 +66,8 @@ PLANS = [
         "The rocket stands on the pad, waiting for the night.",
         [57, 60, 64, 69],
         {
-            "events": "A white rocket stands on a launch pad.",
-            "background": "Metal towers and floodlights stand under a dark blue sky.",
+            "events": "There is a rocket. The rocket is white. The rocket is on a launch pad.",
+            "background": "There are towers. Floodlights are on. The sky is blue.",
             "camera": "The camera tilts up.",
             "editing": "One continuous shot. It fades out to black.",
         },
@@ -78,9 +79,9 @@ PLANS = [
         None,
         [65, 69, 72, 77],
         {
-            "events": "A cup of coffee stands on a red saucer, with a spoon.",
-            "background": "A wooden table.",
-            "camera": "The camera pans right. Then it tilts down.",
+            "events": "There is a cup of coffee. The saucer is red. There is a spoon.",
+            "background": "The table is wooden.",
+            "camera": "The camera pans right. The camera then tilts down.",
             "editing": "It fades in from black. Two shots, joined by a cut.",
         },
         fade_in=True,
@@ -91,9 +92,9 @@ PLANS = [
         "Back at home, the cat is watching the sky.",
         [55, 59, 62, 67],
         {
-            "events": "A tabby cat with green eyes looks at the camera.",
-            "background": "The cat's face fills the frame, and the rest is blurred.",
-            "camera": "The camera pans left. Then it zooms out.",
+            "events": "There is a cat. The cat's fur is striped. The cat's eyes are green.",
+            "background": "The background is blurred.",
+            "camera": "The camera pans left. The camera then zooms out.",
             "editing": "Two shots, joined by a cut.",
         },
     ),
@@ -130,8 +131,8 @@ def music(notes: list[int], seconds: float) -> np.ndarray:
 
 def speech(voice: PiperVoice, words: str) -> np.ndarray:
     steady = SynthesisConfig(noise_scale=0, noise_w_scale=0, length_scale=1.1)
-    sentences = [chunk.audio_float_array for chunk in voice.synthesize(words, steady)]
-    return 0.6 * np.concatenate(sentences)
+    spoken = [chunk.audio_float_array for chunk in voice.synthesize(words, steady)]
+    return 0.6 * np.concatenate(spoken)
 
 
 def encode(path: Path, sound: np.ndarray) -> None:
@@ -153,17 +154,20 @@ def main() -> None:
     for plan in PLANS:
         seconds = sum(shot.seconds for shot in plan.shots)
         sounds.append(music(plan.notes, seconds))
-        heard = {"dialogue": NO_SPEECH, "acoustics": "Soft music of plucked notes."}
+        heard = {"dialogue": NO_SPEECH, "acoustics": "Music plays. The notes are plucked."}
         if plan.words:
             spoken = speech(voice, plan.words)
             sounds[-1][RATE : RATE + len(spoken)] += spoken
             line = Line(start=start + 1, end=start + 1 + len(spoken) / RATE, text=plan.words)
             heard = {
                 "dialogue": f'"{plan.words}"',
-                "acoustics": "A woman speaks over soft music of plucked notes.",
+                "acoustics": "Someone speaks. Music plays. The notes are plucked.",
                 "lines": [line],
             }
-        scenes.append(Scene(start=start, end=start + seconds, **plan.texts, **heard))
+        scene = Scene(start=start, end=start + seconds, **plan.texts, **heard)
+        keypoints = {name: sentences(getattr(scene, name)) for name in DIMENSIONS}
+        keypoints["dialogue"] = sentences(plan.words or NO_SPEECH)
+        scenes.append(scene.model_copy(update={"keypoints": keypoints}))
         start += seconds
     encode(HERE / "clip.mp4", np.concatenate(sounds))
     script = Script(id="clip.mp4", video="examples/clip.mp4", duration=start, scenes=scenes)

@@ -12,6 +12,7 @@ from scenewright.cli.eval import compare, evaluate
 from scenewright.cli.plugins import plugins
 from scenewright.cli.run import run
 from scenewright.errors import ScenewrightError
+from scenewright.logs import printable
 
 
 class _Commands(click.Group):
@@ -29,8 +30,6 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except ScenewrightError as error:
-            from scenewright.logs import printable
-
             click.echo(f"Error: {printable(str(error))}", err=True)
             ctx.exit(2)
         except KeyboardInterrupt:

@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -5,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scenewright.cli.common import show_logs, work_options
+from scenewright.errors import ScenewrightError
+from scenewright.logs import log
 
 if TYPE_CHECKING:
     from scenewright.captioning import Batch, CaptionOptions
@@ -40,11 +43,12 @@ def caption(
     printed as well as saved. Run the same command again to go on after a stop.
     """
     from scenewright import captioning, printing
-    from scenewright.logs import log
     from scenewright.options import validated
     from scenewright.settings import merge_settings, parse_assignments
 
     show_logs(quiet=quiet, verbose=verbose)
+    if absent := [name for name in inputs if not os.path.exists(name)]:  # noqa: PTH110
+        raise ScenewrightError(f"{absent[0]}: No such file or directory.")
     settings = {"source": {"paths": list(inputs)}, **flags}
     if model:
         settings = merge_settings(settings, {"backbone": {"model": model}})
@@ -77,8 +81,6 @@ def _report(batch: "Batch", output: Path, failures: Path) -> None:
     saved = f": {click.format_filename(output)}" if batch.captioned else "."
     click.echo(f"Captioned {batch.captioned} of {total} video{'s' * (total != 1)}{saved}")
     if total == len(batch.failures) == 1:
-        from scenewright.logs import log
-
         log.error(*batch.failures.values())
     if batch.failures:
         if failures.exists():

@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 
 import click
 
+from scenewright.logs import logging_to
+
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
@@ -30,10 +32,14 @@ def work_options(command: Command) -> Command:
     return command
 
 
+class _ToConsole(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        from scenewright.console import show
+
+        show(record)
+
+
 def show_logs(*, quiet: bool, verbose: bool) -> None:
     """Log to standard error until the command ends."""
-    from scenewright.console import ConsoleHandler
-    from scenewright.logs import logging_to
-
     level = logging.DEBUG if verbose else logging.WARNING if quiet else logging.INFO
-    click.get_current_context().with_resource(logging_to(ConsoleHandler(level)))
+    click.get_current_context().with_resource(logging_to(_ToConsole(level)))

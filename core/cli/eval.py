@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scenewright.cli.common import show_logs, work_options
+from scenewright.logs import log
 
 if TYPE_CHECKING:
     from scenewright.scoring import EvalOptions
@@ -36,12 +37,13 @@ def evaluate(
 ) -> None:
     """Score scripts against references, with SodaM and the timing scores."""
     from scenewright import scoring, tables
-    from scenewright.logs import log
     from scenewright.options import validated
     from scenewright.settings import merge_settings, parse_assignments
 
     show_logs(quiet=quiet, verbose=verbose)
     options = validated(scoring.EvalOptions, merge_settings(flags, parse_assignments(assignments)))
+    if dry_run and not options.judge:
+        raise click.UsageError("Only a judge spends anything: give --judge with --dry-run.")
     output = output or _default_output(options)
     result = scoring.evaluate(output=output, dry_run=dry_run, **options.arguments())
     if dry_run:

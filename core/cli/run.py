@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,10 +10,12 @@ from scenewright.cli.common import show_logs, work_options
 @click.command()
 @click.argument("manifest", type=click.Path(path_type=Path))
 @click.option("--dry-run", is_flag=True, help="Validate, print the resolved manifest, and stop.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON: the whole summary.")
 @work_options
 def run(
     manifest: Path,
     dry_run: bool,
+    as_json: bool,
     assignments: tuple[str, ...],
     overwrite: bool,
     quiet: bool,
@@ -25,9 +28,17 @@ def run(
     show_logs(quiet=quiet, verbose=verbose)
     settings = parse_assignments(assignments) | ({"overwrite": True} if overwrite else {})
     result = runs.run(manifest, settings, dry_run=dry_run)
-    if dry_run:
-        click.echo(runs.as_yaml(result), nl=False)
-        return
-    click.echo(json.dumps(result, indent=2, default=str))
-    if result["status"] != "done":
+    if as_json:
+        click.echo(json.dumps(result, indent=2, default=str))
+    else:
+        click.echo(runs.as_yaml(result if dry_run else _main_figures(result)), nl=False)
+    if not dry_run and result["status"] != "done":
         raise click.exceptions.Exit(1)
+
+
+def _main_figures(summary: dict[str, Any]) -> dict[str, Any]:
+    steps = {
+        step: {name: round(v, 4) for name, v in figures.items() if isinstance(v, int | float)}
+        for step, figures in summary["steps"].items()
+    }
+    return summary | {"steps": steps}

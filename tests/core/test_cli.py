@@ -76,7 +76,7 @@ def test_a_limit_stops_early(cli, calls):
         (["in", *GRID, "-o", "out.json"], "Write to out.jsonl"),
         (["in/a.mp4", *GRID, "-o", "in/a.mp4", "--overwrite"], "must end in .json"),
         (["in/a.mp4", *GRID, "-o", "in/b.mp4/out.json"], "cannot be written"),
-        (["in", "--backbone", "needy"], "Run: pip install 'toys-missing-dependency>=2'\n"),
+        (["in", "--backbone", "needy"], "anywhere: pip install 'toys-missing-dependency>=2'\n"),
     ],
 )
 def test_a_mistake_gives_its_remedy_and_status_2_before_any_work(cli, calls, arguments, message):

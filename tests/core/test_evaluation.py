@@ -252,3 +252,27 @@ def test_the_step_gives_the_same_scores_and_a_folder_to_compare():
 )
 def test_sentences_are_split_where_a_reader_would(text, count):
     assert len(scenewright.sentences(text)) == count
+
+
+def test_failures_do_not_give_missing_clips_more_weight():
+    truths = [script(str(n), f"Fact {n}.") for n in range(4)]
+    judge = Service(attempts=1)
+    judge.fails_on = "Fact"
+    assert scenewright.evaluate(truths[:3], truths, judge=judge).sodam is None
+    judge.fails_on = "Fact 1"
+    assert scenewright.evaluate(truths[:3], truths, judge=judge).sodam == pytest.approx(3 / 4)
+
+
+def test_another_judges_evaluation_is_not_written_over():
+    for _ in range(2):
+        judged = scenewright.evaluate(PREDICTIONS, REFERENCES, judge="literal", output="out")
+    assert not Path("out/old1").exists()
+    scenewright.evaluate(PREDICTIONS, REFERENCES, output="out")
+    assert scenewright.compare("out/old1", "out")[0].evaluation == judged
+
+
+def test_swapped_files_are_pointed_out(caplog):
+    scenewright.evaluate(PREDICTIONS, REFERENCES, judge="literal", output="out")
+    assert "right way round" not in caplog.text
+    scenewright.evaluate("out/references.jsonl", PREDICTIONS)
+    assert "right way round" in caplog.text

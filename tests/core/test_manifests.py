@@ -39,7 +39,7 @@ def test_a_run_records_itself_and_tells_the_hooks(cli):
     import toy_hooks
 
     toy_hooks.events.clear()
-    result = cli("run", "project/base.yaml")
+    result = cli("run", "project/base.yaml", "--json")
     summary = json.loads(Path("project/out/summary.json").read_text())
     assert (result.exit_code, json.loads(result.stdout)) == (0, summary)
     assert summary["steps"]["scripts"] == {"captioned": 1, "failed": 0, "scenes": 2}
@@ -68,7 +68,16 @@ def test_the_resolved_manifest_repeats_the_run_from_anywhere(calls, monkeypatch)
 def test_a_failed_item_makes_the_status_1(cli):
     Path("project/videos/empty.mp4").touch()
     result = cli("run", "project/base.yaml")
-    assert (result.exit_code, json.loads(result.stdout)["status"]) == (1, "partial")
+    assert result.exit_code == 1
+    assert "status: partial" in result.stdout
+    assert "captioned: 1\n    failed: 1" in result.stdout
+
+
+def test_no_step_goes_on_with_an_earlier_runs_scripts():
+    scenewright.run("project/base.yaml")
+    Path("project/videos/a.mp4").write_text("")
+    with pytest.raises(ScenewrightError, match=r"Step scripts: none of its 1 videos.*is empty"):
+        scenewright.run("project/base.yaml")
 
 
 def test_a_dry_run_writes_nothing_and_takes_settings(cli):
@@ -129,6 +138,9 @@ def test_all_problems_come_at_once():
         ("steps: {a: {use: captoin}}", "steps.a: .*Did you mean 'caption'"),
         ("steps: {../up: {use: note}}", "use letters"),
         ("steps: {note: {file: '${steps.note}/x'}}", "is not an earlier step"),
+        ("extend: base.yaml", "Did you mean 'extends'"),
+        ("extends: project/base.yaml\nsteps: {script: {limit: 1}}", "Did you mean 'scripts'"),
+        ("steps: {caption: {source: project, backbone: grid}}", "For files, write"),
         ("extends: child.yaml", "cannot extend itself"),
         ("extends: gone.yaml", "there is no file gone.yaml"),
         ("steps: !!python/object/apply:print [hello]", "not valid YAML"),

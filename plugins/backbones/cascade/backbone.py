@@ -105,9 +105,9 @@ class Cascade(Backbone["Measured"]):
         return measure(clip, self.options)
 
     def load(self) -> None:
-        self.options.describer.load()
         if self.options.language:  # A wrong one should stop the run now, not at the first speech.
             _ = self._whisper
+        self.options.describer.load()
         _ = self._classifier
 
     def write(self, inputs: Sequence["Measured"]) -> list[Reply | Failure]:

@@ -43,7 +43,7 @@ _POSSESSIVES = word_set("its his her their it them")
 _WHERE_INSTEAD = {"down": "on", "up": "on", "along": "on", "across": "on", "through": "in"}
 _SAY_NOTHING_ALONE = word_set(
     "holding wearing looking using featuring carrying reaching making showing displaying "
-    "interacting"
+    "interacting lying"
 )
 
 

@@ -126,7 +126,7 @@ def test_the_example_clips_boundaries_and_moves():
         "Two shots, joined by a cut.",
     ]
     assert [scene.camera for scene in scenes] == [
-        scene.camera.replace(". Then it", ", then") for scene in reference.scenes
+        scene.camera.replace(". The camera then", ", then") for scene in reference.scenes
     ]
 
 
