@@ -10,6 +10,8 @@ from scenewright import TUNING, Judge, ModelName, PluginOptions, sentences
 if TYPE_CHECKING:
     from scenewright.plugins.local.entailment import Embedder, Entailment
 
+_QUOTES = '"“” '
+
 
 class Nli(Judge):
     """Offline: an entailment model reads the sentences that bear on each keypoint. For English."""
@@ -37,8 +39,8 @@ class Nli(Judge):
 
     async def covered(self, caption: str, keypoints: list[str]) -> list[bool]:
         # A copied sentence needs no model, and is then covered in any language.
-        stated = set(sentences(caption))
-        doubtful = [keypoint for keypoint in keypoints if keypoint.strip() not in stated]
+        stated = {sentence.strip(_QUOTES) for sentence in sentences(caption)}
+        doubtful = [keypoint for keypoint in keypoints if keypoint.strip(_QUOTES) not in stated]
         support = dict(zip(doubtful, self._support(caption, doubtful), strict=True))
         return [support.get(keypoint, 1) >= self.options.threshold for keypoint in keypoints]
 

@@ -49,6 +49,7 @@ def test_dividing_loses_nothing_and_every_piece_fits(text, most):
 def test_a_copied_sentence_and_a_wordless_caption_need_no_model():
     judge = Nli(model="no/such-model")
     assert covered(judge, HARBOUR, "The camera pans left.") == [True]
+    assert covered(judge, 'A cut. "Look at the sky." Music.', "Look at the sky.") == [True]
     assert covered(judge, "...", "A dog barks.") == [False]
 
 
