@@ -50,6 +50,7 @@ if TYPE_CHECKING:
     from scenewright.options import TUNING as TUNING
     from scenewright.options import InputPath as InputPath
     from scenewright.options import ModelName as ModelName
+    from scenewright.options import Overwrite as Overwrite
     from scenewright.options import PluginOptions as PluginOptions
     from scenewright.options import Use as Use
     from scenewright.outputs import write_text as write_text
@@ -97,7 +98,7 @@ else:
             "judging": "Judging sentences",
             "logs": "log",
             "metrics": "checklist f1 miou sodam strict_f1",
-            "options": "InputPath ModelName PluginOptions TUNING Use",
+            "options": "InputPath ModelName Overwrite PluginOptions TUNING Use",
             "outputs": "write_text",
             "printing": "readable",
             "replies": "read_reply",

@@ -15,7 +15,7 @@ from scenewright import hooks, outputs
 from scenewright.contracts import Backbone, DataSource
 from scenewright.errors import ScenewrightError
 from scenewright.logs import log
-from scenewright.options import PluginOptions, Use, validated
+from scenewright.options import Overwrite, PluginOptions, Use, validated
 from scenewright.schema import Clip, Failure, Script, Seconds
 from scenewright.scripts import dump_script, load_scripts
 from scenewright.settings import merge_settings
@@ -39,9 +39,7 @@ class CaptionOptions(PluginOptions):
         None, description="A number from 1, or a language tag. Default: a player's choice."
     )
     window_s: float = Field(60, ge=3, le=600, description="A long video goes in windows this long.")
-    overwrite: bool = Field(
-        False, exclude=True, description="Replace an output that is not ours, or was edited."
-    )
+    overwrite: Overwrite = False
 
     @model_validator(mode="after")
     def _range_runs_forwards(self) -> Self:

@@ -59,8 +59,8 @@ class ClipScoring:
             id=self.reference.id,
             status="scored" if self.prediction else "missing",
             **_timing(self._reference_spans, self._spans, self.groups),
-            prediction=_digest((scene.start, scene.end, scene.text) for scene in self.prediction),
-            reference=_digest((s.start, s.end, s.text) for s in self.reference.scenes),
+            prediction=_scenes_digest(self.prediction),
+            reference=_scenes_digest(self.reference.scenes),
         )
         if self._verdicts is None:
             return scores
@@ -127,6 +127,10 @@ def _in_order(scenes: Sequence[Scene]) -> list[Scene]:
 
 def _spans(scenes: Sequence[Scene]) -> list[Span]:
     return [(scene.start, scene.end) for scene in scenes]
+
+
+def _scenes_digest(scenes: Sequence[Scene]) -> str:
+    return _digest((scene.start, scene.end, scene.text) for scene in scenes)
 
 
 def _digest(parts: Iterable[object]) -> str:

@@ -9,6 +9,7 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     ModelWrapValidatorHandler,
     ValidationError,
     ValidationInfo,
@@ -134,6 +135,11 @@ InputPath = Annotated[Path, BeforeValidator(_existing_path)]
 
 ModelName = Annotated[str, BeforeValidator(_model_name)]
 """A hub id, or a local folder, which is made absolute."""
+
+Overwrite = Annotated[
+    bool, Field(exclude=True, description="Replace an output that is not ours, or was edited.")
+]
+"""A step's `overwrite` option. It is left out of saved settings: it is granted for one run."""
 
 
 def input_paths(options: BaseModel) -> list[Path]:

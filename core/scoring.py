@@ -19,7 +19,7 @@ from scenewright.intervals import bootstrap_each
 from scenewright.judging import Judging
 from scenewright.logs import log
 from scenewright.matching import match
-from scenewright.options import InputPath, PluginOptions, Use, validated
+from scenewright.options import InputPath, Overwrite, PluginOptions, Use, validated
 from scenewright.schema import DIMENSIONS, Scene, Script
 from scenewright.scripts import load_references, load_scripts
 
@@ -34,9 +34,7 @@ class _Settings(PluginOptions):
     allow_unmatched: bool = Field(
         False, description="Go on although both sides have clips that the other lacks."
     )
-    overwrite: bool = Field(
-        False, exclude=True, description="Replace outputs that are not ours, or were edited."
-    )
+    overwrite: Overwrite = False
 
 
 class EvalOptions(_Settings):

@@ -4,7 +4,7 @@ from scenewright.media.looks import look, look_distance
 from scenewright.media.picture import Frame, Image
 from scenewright.media.playback import Footage, Playback, read, read_sound
 from scenewright.media.probing import AudioTrack, VideoInfo, probe, resolve
-from scenewright.media.sound import SAMPLE_RATE, Sound, levels_db
+from scenewright.media.sound import SAMPLE_RATE, Sound, excerpt, levels_db
 
 __all__ = [
     "SAMPLE_RATE",
@@ -15,6 +15,7 @@ __all__ = [
     "Playback",
     "Sound",
     "VideoInfo",
+    "excerpt",
     "levels_db",
     "look",
     "look_distance",

@@ -52,6 +52,10 @@ class Recorder:
                 self._samples[first:last] = samples[first - start : last - start]
 
 
+def excerpt(sound: Sound, start: float, end: float) -> Sound:
+    return sound[round(start * SAMPLE_RATE) : round(end * SAMPLE_RATE)]
+
+
 def levels_db(sound: Sound, step_s: float) -> NDArray[np.float32]:
     """The RMS level of each whole step, in dB below full scale."""
     step = round(step_s * SAMPLE_RATE)

@@ -9,16 +9,22 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from scenewright import Clip, DataSource, PluginOptions, ScenewrightError, Use, write_text
+from scenewright import (
+    Clip,
+    DataSource,
+    Overwrite,
+    PluginOptions,
+    ScenewrightError,
+    Use,
+    write_text,
+)
 
 
 class ScoringOptions(PluginOptions):
     source: Annotated[DataSource, Use()] = Field(description="The benchmark.")
     limit: int | None = Field(None, ge=1, description="Score only the first so many videos.")
     seed: int = Field(0, ge=0, description="Seeds the bootstrap interval.")
-    overwrite: bool = Field(
-        False, exclude=True, description="Replace an output that is not ours, or was edited."
-    )
+    overwrite: Overwrite = False
 
 
 def clips_with(what: Literal["questions", "queries"], options: ScoringOptions) -> list[Clip]:

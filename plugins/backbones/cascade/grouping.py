@@ -70,8 +70,8 @@ def _features(shot: Shot, watched: Watched) -> NDArray[np.float64]:
     look = np.sqrt(watched.look_of(shot.start, shot.end) / 2)
     if watched.sound is None:
         return look
-    first, last = round(shot.start * media.SAMPLE_RATE), round(shot.end * media.SAMPLE_RATE)
-    return np.concatenate([look, _SOUND_WEIGHT * timbre(watched.sound[first:last])])
+    heard = media.excerpt(watched.sound, shot.start, shot.end)
+    return np.concatenate([look, _SOUND_WEIGHT * timbre(heard)])
 
 
 def _divided(shot: Shot, speech: Sequence[Span], scene_s: float) -> Iterator[Shot]:

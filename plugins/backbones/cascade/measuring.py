@@ -46,7 +46,7 @@ def measure(clip: Clip, options: "Cascade.Options") -> Measured:
     scenes = []
     for shots in group_shots(find_shots(watched), watched, speech.spans, options.scene_s):
         start, end = shots[0].start, shots[-1].end
-        heard = sound[round(start * media.SAMPLE_RATE) : round(end * media.SAMPLE_RATE)]
+        heard = media.excerpt(sound, start, end)
         count = max(1, round((end - start) / 60 * options.views_per_minute))
         views = choose_views(clip, watched, shots, count, options.describer)
         stills = [watched.best_still(shot.start, shot.end).image for shot in shots]

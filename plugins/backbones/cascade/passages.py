@@ -11,7 +11,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from scenewright import Line, media
-from scenewright.plugins.backbones.cascade.speech import Span, excerpt
+from scenewright.plugins.backbones.cascade.speech import Span
 
 _CAPACITY_S = 29.5
 _MARGIN_S = 0.5  # Cut tightly, an utterance loses its first word.
@@ -113,7 +113,7 @@ def passage_of(sound: media.Sound, utterances: Sequence[Utterance]) -> Passage:
     for utterance in utterances:
         offset = utterance.heard[0] - sum(map(len, pieces)) / media.SAMPLE_RATE
         placed.append(replace(utterance, offset=offset))
-        pieces += [excerpt(sound, *utterance.heard), pause]
+        pieces += [media.excerpt(sound, *utterance.heard), pause]
     return Passage(np.concatenate(pieces), placed)
 
 

@@ -48,16 +48,12 @@ def hear(clip: Clip, sound: media.Sound, *, language_known: bool) -> Speech:
         if wider is not None and len(wider) > len(sound):
             middle = clip.start - start + spans[0][0]
             nearest = sorted(find_speech(wider), key=lambda span: abs(span[0] - middle))[:12]
-            nearby = np.concatenate([nearby, *(excerpt(wider, *span) for span in nearest)])
+            nearby = np.concatenate([nearby, *(media.excerpt(wider, *span) for span in nearest)])
     return Speech(sound, spans, nearby[: 30 * media.SAMPLE_RATE])
 
 
 def total_s(spans: Sequence[Span]) -> float:
     return sum(end - start for start, end in spans)
-
-
-def excerpt(sound: media.Sound, start: float, end: float) -> media.Sound:
-    return sound[round(start * media.SAMPLE_RATE) : round(end * media.SAMPLE_RATE)]
 
 
 @cache
